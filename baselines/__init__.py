@@ -1,0 +1,1 @@
+"""The built-in models, a folder for each family."""

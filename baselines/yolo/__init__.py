@@ -1,0 +1,1 @@
+"""The blocks, anchors, decoding and loss that the YOLO families share. They are public: build on them."""

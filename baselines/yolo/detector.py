@@ -1,0 +1,72 @@
+"""An anchor-based YOLO as the training loop sees it: a network, its anchors, its loss and its decoding."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from radarbench import Boxes, RunContext, Samples
+from radarbench.training.detection import Detector
+from radarbench.training.targets import Targets
+
+from .anchors import fit_anchors
+from .head import ANCHORS_PER_CELL, decode_levels
+from .loss import Gains, anchor_loss
+from .nms import suppress
+
+
+def input_channels(sample_channels: int) -> int:
+    """Grey images enter as three equal channels, so that networks keep their published size and weights."""
+    return 3 if sample_channels == 1 else sample_channels
+
+
+class AnchorDetector(Detector):
+    """Wraps a network that ends in a `Predictor`.
+
+    Args:
+        strides: Of the network's levels, finest first.
+        anchors: (width, height) in pixels, three for each level, smallest first.
+        refit: Replace the anchors by ones fitted to the training boxes.
+    """
+
+    anchors: Tensor
+    not_pretrained = (*Detector.not_pretrained, "anchors")
+
+    def __init__(
+        self,
+        network: nn.Module,
+        strides: Sequence[int],
+        anchors: Sequence[tuple[float, float]],
+        gains: Gains,
+        refit: bool = False,
+    ):
+        super().__init__()
+        self.network, self.strides, self.gains, self.refit = network, strides, gains, refit
+        self.register_buffer("anchors", torch.tensor(anchors).float().view(-1, ANCHORS_PER_CELL, 2))
+
+    def prepare(self, train: Samples, run: RunContext) -> None:
+        super().prepare(train, run)
+        if self.refit:
+            corners = np.concatenate([boxes.xyxy[~boxes.ignore] for boxes in train.y])
+            fitted = fit_anchors(corners[:, 2:] - corners[:, :2], self.anchors.view(-1, 2).cpu().numpy())
+            self.anchors.copy_(torch.from_numpy(fitted).view_as(self.anchors))
+            run.note(
+                "Anchors fitted to the training boxes: " + " ".join(f"{w:.0f}x{h:.0f}" for w, h in fitted)
+            )
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        channels, height, width = images.shape[1:]
+        if height % self.strides[-1] or width % self.strides[-1]:
+            images = nn.functional.pad(images, (0, -width % self.strides[-1], 0, -height % self.strides[-1]))
+        images = images.expand(-1, input_channels(int(channels)), -1, -1)
+        levels: list[Tensor] = self.network(images.contiguous(memory_format=torch.channels_last))
+        return levels
+
+    def loss(self, images: Tensor, targets: Targets) -> Tensor:
+        levels = self(images)
+        with torch.autocast(images.device.type, enabled=False):
+            return anchor_loss(levels, self.strides, self.anchors, targets, self.gains)
+
+    def detect(self, images: Tensor) -> list[Boxes]:
+        return suppress(*decode_levels(self(images), self.strides, self.anchors))

@@ -1,0 +1,158 @@
+"""A task, a dataset, its split and a budget: all that the runs of one board have in common."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .contract import Array, Boxes
+from .data.dataset import Dataset, stretch_of
+from .data.leaks import link
+from .data.loading import Loaded
+from .data.splits import Split, SplitMode
+from .definitions import Budget, Card, Simulator, Task
+from .hashing import digest
+from .records.schema import Board, BudgetInfo, DatasetInfo, Scores, SplitInfo
+from .scoring.bootstrap import FEWEST_GROUPS, Resamples
+from .scoring.classification import ClassificationScorer
+from .scoring.detection import DetectionScorer
+from .scoring.report import report
+from .scoring.scorer import Scorer
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Predictions for some `rows` of the dataset, and the fold that made each, in the order of the samples' ids."""
+
+    rows: Array
+    folds: Array
+    found: Any
+
+
+@dataclass(frozen=True)
+class Arena:
+    task: Task
+    loaded: Loaded
+    split: Split
+    mode: SplitMode
+    budget_name: str
+    budget: Budget
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.loaded.dataset
+
+    @cached_property
+    def test_rows(self) -> Array:
+        rows = np.concatenate([fold.test for fold in self.split.folds])
+        return np.asarray(rows[np.argsort(self.dataset.ids[rows], kind="stable")])
+
+    @cached_property
+    def test_group(self) -> Array:
+        """The test samples' groups, numbered by their contents alone."""
+        return link([self.split.group[self.test_rows] + 1], np.argsort(self.loaded.contents[self.test_rows]))
+
+    @cached_property
+    def dataset_info(self) -> DatasetInfo:
+        source, folds = self.loaded.source, self.split.folds
+        counts = {
+            name: sum(len(getattr(fold, name)) for fold in folds) // len(folds) for name in ("train", "val")
+        }
+        return DatasetInfo(
+            name=source.name,
+            params=dict(self.loaded.settings),
+            fingerprint=self.loaded.fingerprint,
+            simulated=isinstance(source, Simulator),
+            credit=source.credit if isinstance(source, Card) else "",
+            counts={**counts, "test": len(self.test_rows)},
+            spec=self.dataset.spec,
+            repairs=dict(self.dataset.repairs),
+        )
+
+    @cached_property
+    def board(self) -> Board:
+        contents, folds = self.loaded.contents, self.split.folds
+        test_set = digest(
+            sorted(zip(contents[self.test_rows].tolist(), self.test_group.tolist(), strict=True))
+        )[:32]
+        groups = int(self.test_group.max()) + 1
+        split = SplitInfo(
+            id=digest(
+                test_set, [[sorted(contents[rows].tolist()) for rows in vars(f).values()] for f in folds]
+            )[:32],
+            mode=self.mode,
+            folds=len(folds),
+            set_aside=len(self.dataset) - sum(map(len, vars(folds[0]).values())),
+            leaked_test_samples=self.split.leaked,
+            test_set=test_set,
+            test_groups=groups,
+            approximate_intervals=groups < FEWEST_GROUPS,
+            notes=self.split.notes,
+        )
+        samples = sum(self.budget.for_split(len(fold.train)) for fold in folds) // len(folds)
+        task, shape = self.task, self.dataset.spec.shape
+        return Board(
+            id=digest(task.name, task.version, self.loaded.fingerprint, split.id, self.mode, shape, samples)[
+                :16
+            ],
+            task_version=task.version,
+            kind=task.kind,
+            rank_by=task.metric,
+            budget=BudgetInfo(name=self.budget_name, samples=samples),
+            split=split,
+        )
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of everything that a model is given here, or that shapes its record."""
+        dataset = self.dataset
+        columns = {"ids": dataset.ids, "groups": dataset.groups, **dataset.tags, **dataset.aux}
+        described = {name: digest(values.tobytes().hex()) for name, values in columns.items()}
+        return digest(self.board.id, asdict(dataset.spec), described, self.task.metric, self.task.positive)
+
+    def scorer(self, answers: Answers, threshold: float | None = None) -> Scorer:
+        """For detection, no `threshold` means the best one on these very answers."""
+        truth, classes = self.dataset.truth(answers.rows), self.dataset.spec.classes
+        if self.task.kind == "detection":
+            return DetectionScorer(truth, answers.found, len(classes), threshold)
+        positive = (
+            classes.index(self.task.positive) if len(classes) == 2 and self.task.positive in classes else None
+        )
+        return ClassificationScorer(truth, answers.found, positive, answers.folds)
+
+    def score(self, test: Answers, validation: Scorer) -> tuple[Scores, dict[str, Array]]:
+        """The test scores, at the threshold that `validation` chose, and the metrics on each resample."""
+        threshold = validation.threshold if isinstance(validation, DetectionScorer) else None
+
+        def scorer_of(some: Array) -> Scorer:
+            return self.scorer(Answers(test.rows[some], test.folds[some], pick(test.found, some)), threshold)
+
+        tags = {name: values[test.rows] for name, values in self.dataset.tags.items()}
+        return report(
+            scorer_of,
+            Resamples.of(self.test_group, self.board.split.test_set),
+            self.dataset.spec.classes,
+            tags,
+        )
+
+    def cautions(self) -> Iterator[str]:
+        """What a user should know about this data before trusting its scores."""
+        dataset, source = self.dataset, self.loaded.source
+        if isinstance(source, Card) and source.official_test not in (None, len(self.test_rows)):
+            yield f"The official test split of {source.name} has {source.official_test} samples; this is not it."
+        if self.board.split.approximate_intervals:
+            yield f"With only {self.board.split.test_groups} test groups, the intervals are approximate."
+        if dataset.sizes is not None:
+            stretch = (
+                stretch_of(dataset.sizes, dataset.spec.shape[-1]).min(1).repeat([len(b) for b in dataset.y])
+            )
+            corners = np.concatenate([boxes.xyxy for boxes in dataset.y])
+            if (share := np.mean((corners[:, 2:] - corners[:, :2]).max(1) * stretch < 4)) > 0.1:
+                yield f"{share:.0%} of the boxes are under 4 pixels at this input size. A larger --size may help."
+
+
+def pick(found: list[Boxes] | Array, rows: Array) -> Any:
+    """Some samples' predictions, of either kind."""
+    return [found[row] for row in rows] if isinstance(found, list) else found[rows]

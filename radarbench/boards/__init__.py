@@ -1,0 +1,1 @@
+"""Boards: records ranked and shown. Everything here is a pure function of records."""

@@ -1,0 +1,102 @@
+"""Boards and records as the terminal shows them, within 80 columns."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from ..grid import table, text
+from ..records.schema import Cost, Metric, Record
+from .ranking import Ranking
+
+TITLES = {
+    "map50": "mAP@0.5",
+    "map50_95": "mAP@0.5:0.95",
+    "f1": "F1",
+    "roc_auc": "ROC-AUC",
+    "balanced_accuracy": "balanced acc.",
+}
+HEADLINES = {"detection": ("map50_95", "map50"), "classification": ("balanced_accuracy", "roc_auc")}
+
+
+def show_metric(metric: Metric) -> str:
+    if metric.value is None:
+        return "undefined"
+    bounds = "" if metric.low is None else f" [{metric.low:.2f}, {metric.high:.2f}]".replace("0.", ".")
+    return f"{metric.value:.3f}{bounds}"
+
+
+def show_cost(cost: Cost) -> Text:
+    shape = "x".join(map(str, cost.input_shape))
+    if cost.macs is None:
+        return text(f"Cost on one {shape} sample: not counted, as the model has no cost hook.")
+    uncounted = ", ".join(name.removeprefix("aten::") for name in cost.uncounted) or "nothing"
+    return text(
+        f"Cost on one {shape} sample: {cost.params or 0:,} parameters, {cost.bflops:.4g} BFLOPs ({cost.macs:,} MACs).\n"
+    ) + text(f"Not counted: {uncounted}.", "dim")
+
+
+def show_record(record: Record) -> RenderableType:
+    """A run's test scores, overall and by class, and its cost."""
+    title = f"{record.model.label}, seed {record.seed}, on {_data_name(record)}: run {record.id[:12]}"
+    overall = [(TITLES.get(name, name), show_metric(m), m.reason or "") for name, m in record.metrics.items()]
+    parts = [text(title, "bold"), table(["test", "score [95%]", ""], overall)]
+    if len(record.per_class) > 1:
+        names = [name for name in next(iter(record.per_class.values())) if name != "f1"]
+        titles = [TITLES.get(name, name).removeprefix("m") for name in names]
+        by_class = [
+            (label, *(show_metric(own[name]) for name in names)) for label, own in record.per_class.items()
+        ]
+        parts += [text(""), table(["class", *titles], by_class, titles)]
+    parts.append(text(""))
+    if record.threshold is not None:
+        parts.append(
+            text(
+                f"Precision, recall and F1 are at IoU 0.5 and score {record.threshold:.3f}, from validation."
+            )
+        )
+    return Group(*parts, show_cost(record.cost), text(f"Saved in {record.path}"), text(""))
+
+
+def show_board(ranking: Ranking, highlight: Collection[str] = ()) -> RenderableType:
+    """`highlight` holds the ids of records whose rows should stand out."""
+    record = ranking.example
+    board, split = record.board, record.board.split
+    metrics = list(dict.fromkeys([board.rank_by, *HEADLINES[board.kind]]))[:2]
+    figures = [*(TITLES.get(name, name) for name in metrics), "seeds", "params", "BFLOPs"]
+    rows = []
+    for row in ranking.rows:
+        cost, marks = row.newest.cost, [row.unranked, "published" if row.published else ""]
+        name = row.newest.model.label + "".join(f" ({mark})" for mark in marks if mark)
+        rows.append(
+            [
+                row.rank or "-",
+                text(name, "bold" if any(each.id in highlight for each in row.records) else ""),
+                *(show_metric(row.metrics[metric]) for metric in metrics),
+                len(row.records),
+                "-" if cost.params is None else f"{cost.params / 1e6:.3g}M",
+                "-" if cost.bflops is None else f"{cost.bflops:.3g}",
+            ]
+        )
+    title = f"{record.task} on {_data_name(record)}, budget {board.budget.name}: board {board.id[:8]}"
+    caption = (
+        f"Input {'x'.join(map(str, record.dataset.spec.shape))}; {board.budget.samples:,} samples seen; "
+        f"{record.dataset.counts['test']:,} test samples in {split.test_groups:,} groups. "
+        f"In brackets, {'approximate ' * split.approximate_intervals}95% intervals. "
+        "Rows are your own runs unless marked published."
+    )
+    parts = [
+        text(title, "bold"),
+        table(["#", "model", *figures], rows, ["#", *figures]),
+        text(caption, "dim"),
+    ]
+    if split.mode == "as-given":
+        parts.append(text(f"Split as given: {split.leaked_test_samples:,} test samples leak.", "bold"))
+    return Group(*parts, text(""))
+
+
+def _data_name(record: Record) -> str:
+    name = record.dataset.name
+    return f"{name} (simulated)" if record.dataset.simulated and name != "simulated" else f"{name} data"

@@ -1,0 +1,152 @@
+"""From what the user wrote after `--model` to adapters with resolved settings."""
+
+import importlib.util
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from . import registry, settings
+from .codehash import code_hash
+from .definitions import Adapter, Task
+from .errors import InputError, unknown
+from .hashing import digest, file_digest
+from .records.store import Store
+
+ModelName = str | Path | Callable[..., Any]
+"""`name[settings]`, `step+name`, the path of a `.py` file, or a decorated class or function."""
+
+TRAINING_SETTINGS = {
+    "batch": Annotated[int, Field(ge=2)],  # batch normalisation needs two samples
+    "lr": Annotated[float, Field(gt=0, allow_inf_nan=False)],
+    "weights": str,
+}
+
+
+@dataclass(frozen=True)
+class Part:
+    """A model or a step, with its resolved settings.
+
+    Attributes:
+        file: Set when it was given by path.
+        start: The file of weights that it starts from.
+    """
+
+    adapter: Adapter
+    settings: Mapping[str, Any]
+    file: Path | None = None
+    start: Path | None = None
+
+    @property
+    def changed(self) -> dict[str, Any]:
+        """The settings that are not at their defaults."""
+        usual = {**self.adapter.training, **settings.defaults(self.adapter.target)}
+        return {key: value for key, value in self.settings.items() if key not in usual or usual[key] != value}
+
+    @cached_property
+    def code(self) -> str:
+        wrapped = () if isinstance(self.adapter.target, type) else ("radarbench.wrappers",)
+        return code_hash(self.adapter.target, ("radarbench.contract", *wrapped))
+
+    @cached_property
+    def identity(self) -> str:
+        """A hash of the name and settings, in which starting weights count by their content."""
+        weights = {"weights": file_digest(self.start)} if self.start else {}
+        return digest(self.adapter.name, {**self.settings, **weights})
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Any steps, in order, and then the model."""
+
+    parts: tuple[Part, ...]
+
+    @property
+    def name(self) -> str:
+        return "+".join(part.adapter.name for part in self.parts)
+
+    @property
+    def label(self) -> str:
+        return "+".join(settings.written(part.adapter.name, part.changed) for part in self.parts)
+
+    @property
+    def code(self) -> str:
+        return digest([part.code for part in self.parts])
+
+    @property
+    def identity(self) -> str:
+        return digest([part.identity for part in self.parts])
+
+    def check_suits(self, task: Task) -> None:
+        for adapter in (part.adapter for part in self.parts):
+            if adapter.kind not in (None, task.kind):
+                raise InputError(
+                    f"'{adapter.name}' is for {adapter.kind}, but the task '{task.name}' is {task.kind}. "
+                    "`radarbench list models` shows each model's kind."
+                )
+
+
+def choose(model: ModelName, store: Store) -> Choice:
+    """Resolve a model's name. `store` holds the runs that `weights=` may name."""
+    if callable(model):
+        known = [adapter for adapter in registry.models.all() if adapter.target is model]
+        if not known:
+            raise InputError(f"{model.__name__} is not registered. Decorate it with @radarbench.model(...).")
+        model = known[0].name
+    text = str(model)
+    *front, last = (
+        [text] if Path(text.partition("[")[0]).is_file() else settings.split_outside_brackets(text, "+")
+    )
+    parts = [_part(registry.steps, step, store) for step in front]
+    return Choice((*parts, _part(registry.models, last, store)))
+
+
+def configured(adapter: Adapter, given: Mapping[str, Any]) -> dict[str, Any]:
+    """An adapter's resolved settings. A function may return a torch module, so it takes the loop's too."""
+    extra = None if isinstance(adapter.target, type) else TRAINING_SETTINGS
+    return {**adapter.training, **settings.resolve(adapter.name, adapter.target, given, extra)}
+
+
+def _run_file(file: Path) -> list[Adapter]:
+    """Run a `.py` file, and give the models and steps that it defines."""
+    if not file.is_file():
+        raise InputError(f"{file}: no such file.")
+    name = f"radarbench_file_{file.stem.replace('.', '_')}"
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))  # for the modules beside it, which it may import at any time
+    with registry.captured() as found:
+        # Not through the loader, whose bytecode cache misses an edit made within the same second.
+        exec(compile(file.read_bytes(), str(file), "exec", dont_inherit=True), vars(module))
+    return found
+
+
+def _part(shelf: registry.Shelf[Adapter], text: str, store: Store) -> Part:
+    name, given = settings.parse(text)
+    path, dot_py, wanted = name.rpartition(".py")
+    file = Path(path + dot_py).expanduser().resolve() if dot_py and wanted[:1] in ("", ":") else None
+    adapter = adapter_in(file, shelf.sort, wanted[1:]) if file else shelf.get(name)
+    resolved = configured(adapter, given)
+    weights = resolved.get("weights")
+    if weights and "weights" not in settings.parameters(adapter.target):
+        return Part(adapter, resolved, file, store.weights(weights))
+    own_file = Path(weights) if isinstance(weights, str) and Path(weights).is_file() else None
+    return Part(adapter, resolved, file, own_file)
+
+
+def adapter_in(file: Path, role: str, wanted: str) -> Adapter:
+    """The model or step named `wanted` in a `.py` file, or with no name its only one."""
+    found = {adapter.name: adapter for adapter in _run_file(file) if adapter.role == role}
+    if not found:
+        raise InputError(f"{file} defines no {role}. Decorate one with @radarbench.{role}(...).")
+    if wanted and wanted not in found:
+        raise unknown(f"{role} in {file.name}", wanted, found)
+    if not wanted and len(found) > 1:
+        raise InputError(f"{file} defines {', '.join(found)}. Pick one, as in '{file.name}:{min(found)}'.")
+    return found[wanted or min(found)]

@@ -1,0 +1,1 @@
+"""Datasets: reading, caching and splitting them."""

@@ -1,0 +1,137 @@
+"""Samples with their targets, groups and tags."""
+
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..contract import Array, Boxes, Inputs, Samples
+from ..spec import Spec
+from . import cache
+
+LARGEST_IN_MEMORY = 2**29
+"""Bytes. A larger part of a dataset is handed to a model memory-mapped."""
+
+
+def _nothing() -> Array:
+    return np.empty(0)
+
+
+@dataclass(kw_only=True)
+class Dataset:
+    """What a simulator or a reader gives. Only `spec`, `x` and `y` are needed; arrays have a row for each sample.
+
+    Attributes:
+        x: (N, *spec.shape). Complex data has a last axis (re, im).
+        y: (N,) class indices, or one `Boxes` for each image, in the pixels of the original image.
+        ids: Unique names, such as paths within the dataset.
+        groups: Samples with the same name here never land in different splits. "" links nothing.
+        splits: "train", "val" or "test", where the dataset comes with a split.
+        tags: Values to slice the scores by. No model sees those of the test split.
+        aux: Values that are known at test time, and so are given to the model.
+        clean: The noise-free twin of `x`.
+        sizes: (N, 2) the original width and height, where images were resized into `x`.
+        digests: Hashes of the samples as stored, where these are not the values of `x`.
+        copies: Numbers that are equal for copies of one sample; 0 links nothing.
+        repairs: What the reader mended, and how often.
+    """
+
+    spec: Spec
+    x: Array
+    y: Any
+    ids: Array = field(default_factory=_nothing)
+    groups: Array = field(default_factory=_nothing)
+    splits: Array = field(default_factory=_nothing)
+    tags: Mapping[str, Array] = field(default_factory=dict)
+    aux: Mapping[str, Array] = field(default_factory=dict)
+    clean: Array | None = None
+    sizes: Array | None = None
+    digests: Array = field(default_factory=_nothing)
+    copies: Array = field(default_factory=_nothing)
+    repairs: Mapping[str, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        count = len(self.x)
+        self.x = frozen(self.x)
+        self.y = list(self.y) if count and isinstance(self.y[0], Boxes) else np.asarray(self.y, np.int64)
+        self.ids = np.asarray(self.ids if len(self.ids) else [f"{row:07d}" for row in range(count)], str)
+        self.groups = np.asarray(self.groups if len(self.groups) else [""] * count, str)
+        self.splits = np.asarray(self.splits if len(self.splits) else [""] * count, str)
+        self.tags = {name: np.asarray(values) for name, values in self.tags.items()}
+        self.aux = {name: np.asarray(values) for name, values in self.aux.items()}
+        columns = {
+            "y": self.y,
+            "ids": self.ids,
+            "groups": self.groups,
+            "splits": self.splits,
+            **self.tags,
+            **self.aux,
+        }
+        if uneven := [name for name, column in columns.items() if len(column) != count]:
+            raise ValueError(
+                f"The dataset has {count} samples, but {len(columns[uneven[0]])} rows of '{uneven[0]}'."
+            )
+        if (self.x.shape[1:], self.x.dtype) != (tuple(self.spec.shape), self.spec.dtype):
+            raise ValueError(
+                f"The samples are {self.x.dtype} {self.x.shape[1:]}, which is not what the spec says."
+            )
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def truth(self, rows: Array) -> Any:
+        """The targets of these samples, with boxes in the original image."""
+        return [self.y[row] for row in rows] if isinstance(self.y, list) else self.y[rows]
+
+    def inputs(self, rows: Array) -> Inputs:
+        return Inputs(take(self.x, rows), {name: values[rows] for name, values in self.aux.items()})
+
+    def samples(self, rows: Array) -> Samples:
+        """A copy of these samples, through which the others cannot be reached or the truth be changed."""
+        inputs, y = self.inputs(rows), self.truth(rows)
+        if isinstance(y, list):
+            stretch = stretch_of(self.image_sizes(rows), self.spec.shape[-1]) if self.sizes is not None else 1
+            y = [
+                boxes.scaled(*by) for boxes, by in zip(y, np.broadcast_to(stretch, (len(y), 2)), strict=True)
+            ]
+        tags = {name: values[rows] for name, values in self.tags.items()}
+        clean = None if self.clean is None else take(self.clean, rows)
+        return Samples(inputs.x, inputs.aux, y=y, groups=self.groups[rows], tags=tags, clean=clean)
+
+    def image_sizes(self, rows: Array) -> Array:
+        """(rows, 2) width and height of the original images."""
+        return np.tile(self.spec.shape[:0:-1], (len(rows), 1)) if self.sizes is None else self.sizes[rows]
+
+
+def fitted_sizes(sizes: Array, side: int) -> Array:
+    """The width and height that images of these `sizes` have inside a square of `side` pixels."""
+    return np.asarray(np.maximum(1, np.round(sizes * side / sizes.max(-1, keepdims=True))), int)
+
+
+def stretch_of(sizes: Array, side: int) -> Array:
+    """The x and y factors by which images of these `sizes` are resized."""
+    return np.asarray(fitted_sizes(sizes, side) / sizes)
+
+
+def frozen(x: Array) -> Array:
+    """`x` as models get it: read-only, real, and uint8 or else float32."""
+    x = np.asanyarray(x)
+    if np.iscomplexobj(x):
+        x = np.stack([x.real, x.imag], -1)
+    x = (x if x.dtype == np.uint8 else x.astype(np.float32, copy=False)).view()
+    x.flags.writeable = False
+    return x
+
+
+def take(x: Array, rows: Array) -> Array:
+    """A read-only copy of some samples."""
+    sample_bytes = x[:1].nbytes
+    if len(rows) * sample_bytes <= LARGEST_IN_MEMORY:
+        return frozen(np.asarray(x)[rows])
+    with tempfile.TemporaryFile(dir=cache.root()) as file:
+        for row in rows:
+            file.write(x[row].tobytes())
+        file.flush()
+        return np.memmap(file, x.dtype, "r", shape=(len(rows), *x.shape[1:]))

@@ -1,0 +1,44 @@
+"""Finding a dataset's files, and reading those that are text."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from ..errors import InputError
+
+MOST_FILES = 2_000_000
+LARGEST_TEXT = 2**26
+
+
+def is_litter(name: str) -> bool:
+    """Whether a file or folder is one that an operating system or an editor left behind."""
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """The files at any depth with one of these lower-case suffixes, in order. Links are followed, but not in circles."""
+    found: list[Path] = []
+    for here, folders, names in os.walk(folder, followlinks=True):
+        parent = Path(here)
+        folders[:] = [name for name in folders if not is_litter(name) and not _leads_back(parent / name)]
+        found += [
+            parent / name for name in names if name.lower().endswith(tuple(suffixes)) and not is_litter(name)
+        ]
+        if len(found) > MOST_FILES:
+            raise InputError(f"{folder} holds over {MOST_FILES:,} files, which is the limit.")
+    return sorted(found, key=Path.as_posix)
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > LARGEST_TEXT:
+        raise InputError(f"{path} is over the limit of {LARGEST_TEXT >> 20} MB for a file of this sort.")
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def _leads_back(folder: Path) -> bool:
+    return folder.is_symlink() and any(
+        above.resolve().is_relative_to(folder.resolve()) for above in folder.parents
+    )

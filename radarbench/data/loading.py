@@ -1,0 +1,177 @@
+"""From `--dataset` and `--data` to a dataset with its name and fingerprint."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import registry, settings
+from ..codehash import code_hash
+from ..contract import Array, Watcher
+from ..definitions import Card, Simulator, Task
+from ..errors import InputError
+from ..hashing import digest
+from ..scoring.matching import BoxTable
+from . import storage
+from .dataset import Dataset
+from .images import letterbox
+from .leaks import copy_key, groups_by_pattern
+from .yolo import read_yolo
+
+SMALLEST_SIDE, LARGEST_SIDE = 32, 4096
+
+
+@dataclass(frozen=True)
+class DataRequest:
+    """The data options of a command."""
+
+    dataset: str | None = None
+    data: str | Path | None = None
+    group_by: str | None = None
+    size: int | None = None
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A dataset, and where it came from."""
+
+    dataset: Dataset
+    source: Card | Simulator
+    settings: Mapping[str, Any]
+
+    @cached_property
+    def contents(self) -> Array:
+        """(samples,) a hash of each sample together with its targets."""
+        dataset = self.dataset
+        if isinstance(dataset.y, list):
+            table = BoxTable.of(dataset.y).in_order()
+            rows = np.c_[table.boxes.labels, table.boxes.ignore, np.round(table.boxes.xyxy * 100)].astype(
+                "<i8"
+            )
+            targets = np.split(rows, np.searchsorted(table.image, range(1, len(dataset))))
+        else:
+            targets = list(dataset.y.astype("<i8"))
+        pairs = zip(dataset.digests.tolist(), targets, strict=True)
+        return np.array(
+            [hashlib.sha256(sample.encode() + own.tobytes()).hexdigest()[:32] for sample, own in pairs]
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(sorted(self.contents.tolist()))[:32]
+
+
+def load_data(
+    task: str,
+    dataset: str | None = None,
+    data: str | Path | None = None,
+    group_by: str | None = None,
+    size: int | None = None,
+) -> Dataset:
+    """The dataset that `run` would use with the same arguments, before it is split."""
+    return load(registry.tasks.get(task), DataRequest(dataset, data, group_by, size), Watcher()).dataset
+
+
+def load(task: Task, request: DataRequest, watcher: Watcher) -> Loaded:
+    check_size(task, request.size)
+    source, given = _source(task, request)
+    if isinstance(source, Simulator):
+        if request.data is not None:
+            raise InputError(
+                f"'{source.name}' is generated, so it takes no --data. Leave one of the two out."
+            )
+        resolved = settings.resolve(source.name, source.make, given)
+        dataset = _simulated(task, source, resolved, request.size, watcher)
+    else:
+        resolved = settings.resolve(source.name, source.read, given)
+        dataset = _read(task, source, resolved, request)
+    if pattern := request.group_by or (source.group_by if isinstance(source, Card) else None):
+        dataset = replace(dataset, groups=groups_by_pattern(dataset.ids, pattern))
+    return Loaded(dataset, source, resolved)
+
+
+def check_size(task: Task | None, size: int | None) -> None:
+    if size is not None and task and task.kind != "detection":
+        raise InputError(f"--size is for images, and '{task.name}' is a {task.kind} task.")
+    if size is not None and not SMALLEST_SIDE <= size <= LARGEST_SIDE:
+        raise InputError(f"--size {size}: give {SMALLEST_SIDE} to {LARGEST_SIDE} pixels.")
+
+
+def _source(task: Task, request: DataRequest) -> tuple[Card | Simulator, Mapping[str, Any]]:
+    if request.dataset is None and request.data is not None:
+        path = Path(request.data).expanduser().resolve()
+        return Card((path.parent if path.suffix in (".yaml", ".yml") else path).name, task.name, ""), {}
+    name, given = settings.parse(request.dataset or "simulated")
+    return registry.datasets(task.name).get(name), given
+
+
+def _simulated(
+    task: Task, source: Simulator, resolved: dict[str, Any], size: int | None, watcher: Watcher
+) -> Dataset:
+    side = (size or task.spec.shape[-1]) if task.kind == "detection" else None
+    # Floats differ between machines, so a simulated sample is known by its recipe and not by its values.
+    recipe = digest(task.name, source.name, source.version, resolved)
+
+    def make() -> Dataset:
+        watcher.say("Generating the simulated data, which is then cached.")
+        dataset = _in_square(source.make(**resolved), side)
+        digests = [hashlib.sha256(f"{recipe}{name}".encode()).hexdigest()[:32] for name in dataset.ids]
+        return replace(dataset, digests=np.array(digests), copies=np.zeros(len(dataset), np.uint64))
+
+    return storage.cached((recipe, side, code_hash(source.make, ["radarbench.data.images"])), make)
+
+
+def _read(task: Task, card: Card, resolved: dict[str, Any], request: DataRequest) -> Dataset:
+    path, side = _find(card, request.data), request.size or card.size
+    if card.read:
+        dataset = _identified(card.read(path, **resolved))
+        return _in_square(dataset, side or max(dataset.spec.shape)) if task.kind == "detection" else dataset
+    if task.kind != "detection":
+        raise InputError(
+            f"{path}: there is no general reader for classification data. Give a --dataset card."
+        )
+    dataset = read_yolo(path, side, card.classes)
+    traits = {"flips": task.spec.flips, "zoom": task.spec.zoom, "shift": task.spec.shift, **card.traits}
+    return replace(dataset, spec=replace(dataset.spec, **traits))
+
+
+def _find(card: Card, data: str | Path | None) -> Path:
+    home = os.environ.get("RADARBENCH_DATA")
+    if data is None and not (home and (Path(home) / card.name).exists()):
+        raise InputError(
+            f"Where is '{card.name}'? Give --data PATH, or keep it as {Path(home or '$RADARBENCH_DATA') / card.name}. "
+            f"{card.source}"
+        )
+    path = Path(home or "") / card.name if data is None else Path(data).expanduser()
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder. Check --data.")
+    return Path(os.path.abspath(path))  # noqa: PTH100 (resolve() would follow a link out of the dataset)
+
+
+def _identified(dataset: Dataset) -> Dataset:
+    """With the hashes that its reader left out, from the values of its samples."""
+    if not len(dataset.digests):
+        dataset.digests = np.array(
+            [hashlib.sha256(sample.tobytes()).hexdigest()[:32] for sample in dataset.x]
+        )
+    if not len(dataset.copies):
+        mirrors = [number for number, axis in enumerate(dataset.spec.axes) if axis.name in dataset.spec.flips]
+        dataset.copies = np.array([copy_key(sample, mirrors) for sample in np.asarray(dataset.x)], np.uint64)
+    return dataset
+
+
+def _in_square(dataset: Dataset, side: int | None) -> Dataset:
+    """With its images resized to `side` pixels."""
+    if side is None or dataset.sizes is not None:
+        return dataset
+    x, clean = (
+        None if a is None else np.stack([letterbox(i, side) for i in a]) for a in (dataset.x, dataset.clean)
+    )
+    assert x is not None
+    sizes = dataset.image_sizes(np.arange(len(dataset)))
+    return replace(dataset, spec=replace(dataset.spec, shape=x.shape[1:]), x=x, clean=clean, sizes=sizes)

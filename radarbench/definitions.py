@@ -1,0 +1,100 @@
+"""What a plugin declares: tasks, their budgets and datasets, models and steps."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .spec import Kind, Spec
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How long a model may train: a number of samples seen, or of passes over the training split."""
+
+    samples: int = 0
+    epochs: int = 0
+
+    def for_split(self, train_size: int) -> int:
+        return self.samples or self.epochs * train_size
+
+
+@dataclass(frozen=True)
+class Task:
+    """A question that models are ranked on.
+
+    Attributes:
+        spec: A typical sample. `cost` prices it; a user's own data takes its flips, zoom and shift.
+        budgets: By name; `quick` is the default.
+        version: Raise it when scores stop being comparable. Boards never span versions.
+        rank_by: A metric's name; by default `map50_95` or `balanced_accuracy`, as the kind has it.
+        positive: The class that precision, recall and F1 are about, when there are two.
+    """
+
+    name: str
+    kind: Kind
+    summary: str
+    spec: Spec
+    budgets: Mapping[str, Budget]
+    version: int = 1
+    rank_by: str = ""
+    positive: str = ""
+
+    @property
+    def metric(self) -> str:
+        return self.rank_by or ("map50_95" if self.kind == "detection" else "balanced_accuracy")
+
+
+@dataclass(frozen=True)
+class Card:
+    """What is known about a real dataset. The data itself comes from its authors.
+
+    Attributes:
+        source: Where to get it, and in which layout to keep it.
+        classes: Replace the names that the files give.
+        group_by: A regular expression that finds each sample's group in its name.
+        official_test: The number of samples in its official test split, which is then never re-split.
+        size: The input size for detection, in pixels.
+        traits: Fields of `Spec` that differ from the task's, such as `flips`.
+        read: `read(path, **settings)` gives the `Dataset`, where the general readers cannot.
+    """
+
+    name: str
+    task: str
+    summary: str
+    credit: str = ""
+    source: str = ""
+    classes: tuple[str, ...] = ()
+    group_by: str | None = None
+    official_test: int | None = None
+    size: int | None = None
+    traits: Mapping[str, Any] = field(default_factory=dict)
+    read: Callable[..., Any] | None = None
+
+
+@dataclass(frozen=True)
+class Simulator:
+    """A generated dataset: `make(**settings)` gives it. Raise `version` whenever its samples change."""
+
+    name: str
+    task: str
+    summary: str
+    version: int
+    make: Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """A registered model or step.
+
+    Attributes:
+        kind: None for a step that serves both kinds.
+        target: The decorated class or function.
+        training: Its own defaults for the training loop's settings.
+    """
+
+    name: str
+    role: Literal["model", "step"]
+    kind: Kind | None
+    summary: str
+    target: Callable[..., Any]
+    training: Mapping[str, Any] = field(default_factory=dict)

@@ -1,0 +1,29 @@
+"""Terminal text and tables in which nothing is ever taken for markup."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from .text import printable
+
+
+def text(value: object, style: str = "") -> Text:
+    """Never markup, whatever it holds."""
+    return Text(printable(str(value)), style)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], right: Collection[str] = ()) -> Table:
+    """`right` names the columns of figures, which are never wrapped."""
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        grid.add_column(
+            text(header),
+            justify="right" if header in right else "left",
+            no_wrap=header in right,
+            overflow="fold",
+        )
+    for row in rows:
+        grid.add_row(*(cell if isinstance(cell, Text) else text(cell) for cell in row))
+    return grid

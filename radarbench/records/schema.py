@@ -1,0 +1,158 @@
+"""The record of one model and one seed on one board. `docs/records.md` describes the format."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, computed_field
+
+from ..spec import Kind, Spec
+
+RECORD = "record.json"
+PREDICTIONS = "predictions.json.gz"
+RESAMPLES = "resamples.npz"
+MODEL = "model"
+WEIGHTS = "weights.safetensors"
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, populate_by_name=True, defer_build=True)
+
+
+class Metric(Section):
+    """A fraction with its 95% interval. `reason` says why a part of it is undefined."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+
+
+class Cost(Section):
+    """Of the deployed network, on one sample. `uncounted` names the operators and parts left out of `macs`."""
+
+    params: int | None = None
+    macs: int | None = None
+    input_shape: list[int] = []
+    uncounted: list[str] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def bflops(self) -> float | None:
+        """Billions of floating-point operations, two for each multiply-accumulate."""
+        return None if self.macs is None else 2 * self.macs / 1e9
+
+
+class StepInfo(Section):
+    name: str
+    params: dict[str, Any]
+
+
+class ModelInfo(Section):
+    """`name` includes the steps; `label` adds the settings that are not defaults; `params` are the model's."""
+
+    name: str
+    label: str
+    params: dict[str, Any]
+    steps: list[StepInfo]
+    identity: str
+    code: str
+    pretrained: bool
+    saved: bool
+
+
+class DatasetInfo(Section):
+    """Under cross-validation `counts` has the mean fold's training and validation sizes, and all test samples."""
+
+    name: str
+    params: dict[str, Any]
+    fingerprint: str
+    simulated: bool
+    credit: str
+    counts: dict[str, int]
+    spec: Spec
+    repairs: dict[str, int]
+
+
+class SplitInfo(Section):
+    """`id` hashes every fold's rows; `test_set` only the test samples, their targets and their groups."""
+
+    id: str
+    mode: Literal["safe", "as-given"]
+    folds: int
+    set_aside: int
+    leaked_test_samples: int
+    test_set: str
+    test_groups: int
+    approximate_intervals: bool
+    notes: list[str]
+
+
+class BudgetInfo(Section):
+    """`samples` may be seen in each fold, on average."""
+
+    name: str
+    samples: int
+
+
+class Board(Section):
+    """What records must share to be ranked together. `id` hashes it."""
+
+    id: str
+    task_version: int
+    kind: Kind
+    rank_by: str
+    budget: BudgetInfo
+    split: SplitInfo
+
+
+class Training(Section):
+    """`samples_seen` is the mean over folds, and None if the adapter did not say. There is a curve for each fold."""
+
+    samples_seen: int | None
+    tuning_trials: int = 0
+    curves: list[list[dict[str, float | None]]]
+    notes: list[str]
+
+
+class Provenance(Section):
+    created: datetime
+    versions: dict[str, str]
+    hardware: dict[str, str | int]
+    seconds: dict[str, float]
+
+
+class Scores(Section):
+    """`threshold` is validation's best for F1; `confusion` has a row for each true class."""
+
+    metrics: dict[str, Metric]
+    per_class: dict[str, dict[str, Metric]]
+    by_tag: dict[str, dict[str, dict[str, Metric]]]
+    threshold: float | None = None
+    confusion: list[list[int]] | None = None
+
+
+class Record(Scores):
+    """`key` hashes everything that decides a run's outcome, and `id` the key and the predictions.
+
+    `validation` holds the same metrics on the validation split, to tune by. `path` is not stored.
+    """
+
+    schema_version: Literal[1] = Field(1, alias="schema")
+    id: str
+    key: str
+    path: Path | None = None
+    task: str
+    seed: int
+    model: ModelInfo
+    dataset: DatasetInfo
+    board: Board
+    validation: dict[str, float | None]
+    cost: Cost
+    training: Training
+    provenance: Provenance
+
+    def to_json(self) -> dict[str, Any]:
+        """As `run --json` prints it, with what identifies the record first."""
+        fields = self.model_dump(mode="json", by_alias=True)
+        return {name: fields[name] for name in sorted(fields, key=lambda name: name in Scores.model_fields)}

@@ -1,0 +1,77 @@
+"""Classification metrics, equal to scikit-learn's."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ..contract import Array
+from .scorer import Figures, Scorer, mean_of_defined, ratio, sums_by
+
+
+class ClassificationScorer(Scorer):
+    """Scores (samples, classes) probabilities by their arg-max, and by their ranking for ROC-AUC.
+
+    Precision, recall and F1 are macro means over the classes that are true or predicted at least once,
+    with 0 for an undefined one. ROC-AUC is the macro mean of each class against the rest.
+
+    Args:
+        positive: Of two classes, the one that precision, recall and F1 are about.
+        folds: (samples,) the fold that predicted each. ROC-AUC is the mean over folds: pooled, it is biased
+            low, because each fold's model leans against the classes that its test split is rich in.
+    """
+
+    why_undefined: ClassVar = {
+        "roc_auc": "the samples are all of one class",
+        "precision": "the class is never predicted",
+        "": "the class never occurs",
+    }
+
+    def __init__(
+        self, truth: Array, probabilities: Array, positive: int | None = None, folds: Array | None = None
+    ):
+        self.truth, self.probabilities, self.positive = truth, probabilities, positive
+        self.samples, self.classes = probabilities.shape
+        self.folds = np.zeros(self.samples, int) if folds is None else folds
+
+    def confusion(self, weights: Array) -> Array:
+        """(weightings, true class, predicted class)."""
+        cell = self.truth * self.classes + self.probabilities.argmax(1)
+        return sums_by(weights, np.arange(self.samples), cell, self.classes**2).reshape(
+            -1, *[self.classes] * 2
+        )
+
+    def weighted(self, weights: Array) -> Figures:
+        confusion = self.confusion(weights)
+        right, true, claimed = confusion.diagonal(0, 1, 2), confusion.sum(2), confusion.sum(1)
+        auc = np.stack([self._auc(weights, label) for label in range(self.classes)], -1)
+        by_class = {
+            "precision": ratio(right, claimed),
+            "recall": ratio(right, true),
+            "f1": ratio(2 * right, true + claimed),
+        }
+        overall = {
+            "balanced_accuracy": mean_of_defined(by_class["recall"]),
+            "accuracy": ratio(right.sum(1), true.sum(1)),
+            "roc_auc": auc[:, 1 if self.positive is None else self.positive]
+            if self.classes == 2
+            else mean_of_defined(auc),
+        }
+        for name, values in by_class.items():
+            macro = ratio(np.nansum(values, 1), (true + claimed > 0).sum(1))
+            overall[name] = macro if self.positive is None else values[:, self.positive]
+        return Figures(overall, {"roc_auc": auc, **by_class})
+
+    def _auc(self, weights: Array, label: int) -> Array:
+        """The chance that a sample of `label` outscores one of another class, a tie counting half."""
+        by_fold = []
+        for fold in np.unique(self.folds):
+            own, other = self._weights_by_score(weights, label, np.flatnonzero(self.folds == fold))
+            wins = (own * (other.cumsum(1) - other / 2)).sum(1)
+            by_fold.append(ratio(wins, own.sum(1) * other.sum(1)))
+        return mean_of_defined(np.stack(by_fold, -1))
+
+    def _weights_by_score(self, weights: Array, label: int, rows: Array) -> tuple[Array, Array]:
+        """The weight of the class, and of the rest, at each distinct score from lowest to highest."""
+        scores, rank = np.unique(self.probabilities[rows, label], return_inverse=True)
+        both = sums_by(weights, rows, rank + len(scores) * (self.truth[rows] != label), 2 * len(scores))
+        return both[:, : len(scores)], both[:, len(scores) :]

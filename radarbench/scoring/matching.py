@@ -1,0 +1,117 @@
+"""Matching detections to true boxes by COCO's rule, for all images, classes and thresholds at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ..contract import Array, Boxes
+
+IOU_THRESHOLDS = np.linspace(0.5, 0.95, 10)
+MOST_DETECTIONS = 100
+"""For each image and class."""
+
+PAIRS_AT_ONCE = 2**20
+
+
+@dataclass(frozen=True)
+class BoxTable:
+    """The boxes of many images, a row for each; `image` says whose it is."""
+
+    image: Array
+    boxes: Boxes
+
+    @classmethod
+    def of(cls, images: Sequence[Boxes]) -> "BoxTable":
+        image = np.repeat(np.arange(len(images)), [len(boxes) for boxes in images])
+        every = [Boxes([], []), *images]
+        columns = (
+            np.concatenate([getattr(b, name) for b in every])
+            for name in ("xyxy", "labels", "scores", "ignore")
+        )
+        return cls(image, Boxes(*columns))
+
+    def __getitem__(self, rows: Array) -> "BoxTable":
+        return BoxTable(self.image[rows], self.boxes[rows])
+
+    def split(self, images: int) -> list[Boxes]:
+        """The inverse of `of`, for rows in order of image."""
+        return [
+            self.boxes[first:last] for first, last in pairwise(np.searchsorted(self.image, range(images + 1)))
+        ]
+
+    def in_order(self) -> "BoxTable":
+        """By image, class, falling score and then box: an order that owes nothing to the rows' own."""
+        boxes = self.boxes
+        return self[np.lexsort((*boxes.xyxy.T[::-1], -boxes.scores, boxes.labels, self.image))]
+
+    def cells(self, classes: int) -> Array:
+        """A number for each row's pair of image and class."""
+        return np.asarray(self.image * classes + self.boxes.labels)
+
+    def best(self, classes: int, most: int = MOST_DETECTIONS) -> "BoxTable":
+        """In order, and cut to the `most` highest scores for each image and class."""
+        ordered = self.in_order()
+        return ordered[_rank_among_equals(ordered.cells(classes)) < most]
+
+
+def match(
+    truth: BoxTable, found: BoxTable, classes: int, thresholds: Array = IOU_THRESHOLDS
+) -> tuple[Array, Array]:
+    """Whether each detection is a hit, and whether it is excused by an ignored box: both (detections, thresholds).
+
+    Both tables must be `in_order`. By falling score, each detection takes the free box of its image and
+    class that it overlaps most. Failing that, an ignored box, which is never used up, may excuse it.
+    """
+    detection, box, overlap = _overlapping_pairs(truth, found, classes, thresholds.min())
+    enough = overlap[:, None] >= thresholds
+    ignored = truth.boxes.ignore[box]
+    excused = np.zeros((len(found.image), len(thresholds)), bool)
+    np.logical_or.at(excused, detection[ignored], enough[ignored])
+    detection, box, overlap, enough = (column[~ignored] for column in (detection, box, overlap, enough))
+
+    # Detections compete only within a cell, so the n-th contender of every cell can move in the same turn.
+    contenders, contender = np.unique(detection, return_inverse=True)
+    turn = _rank_among_equals(found.cells(classes)[contenders])[contender]
+    order = np.lexsort((-box, -overlap, detection, turn))  # of equal overlaps COCO takes the later box
+    hit, taken = np.zeros_like(excused), np.zeros((len(truth.image), len(thresholds)), bool)
+    for pairs in np.split(order, np.flatnonzero(np.diff(turn[order])) + 1):
+        level, pair = np.nonzero((enough[pairs] & ~taken[box[pairs]]).T)
+        claimant = detection[pairs[pair]]
+        first_choice = _rank_among_equals(level * len(hit) + claimant) == 0
+        hit[claimant[first_choice], level[first_choice]] = True
+        taken[box[pairs[pair[first_choice]]], level[first_choice]] = True
+    return hit, excused & ~hit
+
+
+def _rank_among_equals(ordered: Array) -> Array:
+    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
+
+
+def _overlapping_pairs(
+    truth: BoxTable, found: BoxTable, classes: int, least: float
+) -> tuple[Array, Array, Array]:
+    """Each detection and true box of one cell that overlap by at least `least`, and by how much."""
+    true_cells, found_cells = truth.cells(classes), found.cells(classes)
+    first = np.searchsorted(true_cells, found_cells)
+    count = np.searchsorted(true_cells, found_cells, "right") - first
+    kept = []
+    for rows in np.split(np.arange(len(count)), np.flatnonzero(np.diff(count.cumsum() // PAIRS_AT_ONCE)) + 1):
+        detection = np.repeat(rows, count[rows])
+        box = first[detection] + _rank_among_equals(detection)
+        overlap = _overlap(found.boxes.xyxy[detection], truth.boxes.xyxy[box], truth.boxes.ignore[box])
+        kept.append([column[overlap >= least] for column in (detection, box, overlap)])
+    detection, box, overlap = map(np.concatenate, zip(*kept, strict=True))
+    return detection, box, overlap
+
+
+def _overlap(found: Array, true: Array, ignored: Array) -> Array:
+    """IoU; against an ignored box, the share of the detection that lies inside it."""
+    # Through corner and size, as COCO computes it, so that an IoU right on a threshold rounds the same way.
+    found_size, true_size = found[:, 2:] - found[:, :2], true[:, 2:] - true[:, :2]
+    far = np.minimum(found[:, :2] + found_size, true[:, :2] + true_size)
+    shared = np.multiply(*(far - np.maximum(found[:, :2], true[:, :2])).clip(0).T)
+    found_area = np.multiply(*found_size.T)
+    whole = np.where(ignored, found_area, found_area + np.multiply(*true_size.T) - shared)
+    return np.asarray(shared / np.where(whole > 0, whole, 1))

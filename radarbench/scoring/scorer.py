@@ -1,0 +1,57 @@
+"""What the scorers share: metrics as functions of a weight for each sample."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ..contract import Array
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Metrics by name, for each weighting; NaN where one is undefined.
+
+    Attributes:
+        overall: (weightings,) arrays.
+        by_class: (weightings, classes) arrays.
+    """
+
+    overall: dict[str, Array]
+    by_class: dict[str, Array]
+
+
+class Scorer(ABC):
+    """Holds a set of predictions against the truth, so that it can be scored under many weightings."""
+
+    samples: int
+    why_undefined: ClassVar[dict[str, str]]
+
+    @abstractmethod
+    def weighted(self, weights: Array) -> Figures:
+        """Score as if each sample were repeated as often as each row of (weightings, samples) `weights` says."""
+
+    def plain(self) -> dict[str, float]:
+        """The overall metrics, with every sample counted once."""
+        return {
+            name: float(value[0]) for name, value in self.weighted(np.ones((1, self.samples))).overall.items()
+        }
+
+
+def ratio(top: Array, bottom: Array) -> Array:
+    """`top / bottom`, and NaN where `bottom` is zero."""
+    return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
+
+
+def mean_of_defined(values: Array) -> Array:
+    """The mean over the last axis, of the values that are not NaN."""
+    return ratio(np.nansum(values, -1), np.isfinite(values).sum(-1))
+
+
+def sums_by(weights: Array, sample: Array, key: Array, keys: int) -> Array:
+    """(weightings, keys): over the items with each `key`, the total weight of their `sample`."""
+    from scipy.sparse import coo_array
+
+    counts = coo_array((np.ones(len(key)), (key, sample)), (keys, weights.shape[1]))
+    return np.ascontiguousarray((counts.tocsr() @ weights.T).T)

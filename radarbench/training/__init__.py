@@ -1,0 +1,1 @@
+"""The one torch training loop, and the adapters that put any torch module through it."""

@@ -1,0 +1,110 @@
+"""Torch detectors on the training loop."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from ..contract import Array, Boxes, Inputs, RunContext, Samples
+from ..scoring.detection import DetectionScorer
+from ..spec import Spec
+from .adapter import Feed, Network, TorchAdapter, some_of
+from .augment import warp_images
+from .device import tuned
+from .fusing import fused
+from .loop import Lesson, Recipe
+from .targets import Targets
+
+
+class Detector(Network):
+    """A detector that handles whole batches of (batch, C, H, W) images, with values from 0 to 1.
+
+    `forward(images)` is what gets priced: the network without decoding and suppression.
+    """
+
+    value_range: Tensor
+    not_pretrained = ("value_range",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("value_range", torch.tensor([0.0, 255.0]))
+
+    def prepare(self, train: Samples, run: RunContext) -> None:
+        if train.x.dtype != "uint8":
+            values = some_of(train.x)
+            low, high = float(values.min()), float(values.max())
+            self.value_range.copy_(torch.tensor([low, high if high > low else low + 1]))
+
+    def scaled(self, x: Tensor) -> Tensor:
+        low, high = self.value_range
+        return (x - low) / (high - low)
+
+    def loss(self, images: Tensor, targets: Targets) -> Tensor:
+        raise NotImplementedError
+
+    def detect(self, images: Tensor) -> list[Boxes]:
+        raise NotImplementedError
+
+
+class TorchvisionStyle(Detector):
+    """Wraps a module that acts as torchvision's detectors do. To it, class 0 is the background."""
+
+    def __init__(self, network: nn.Module):
+        super().__init__()
+        self.network = network
+
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        return tuple(
+            found[key] for found in self.network(list(images)) for key in ("boxes", "labels", "scores")
+        )
+
+    def loss(self, images: Tensor, targets: Targets) -> Tensor:
+        each = zip(targets.xyxy, targets.labels, targets.present, strict=True)
+        losses = self.network(
+            list(images), [{"boxes": b[real], "labels": c[real] + 1} for b, c, real in each]
+        )
+        return torch.stack([*losses.values()] if isinstance(losses, dict) else [losses]).sum()
+
+    def detect(self, images: Tensor) -> list[Boxes]:
+        with torch.autocast(images.device.type, enabled=False):  # its decoding cannot be told from its body
+            parts = [part.cpu().numpy() for part in self(images)]
+        found = map(Boxes, parts[::3], [labels - 1 for labels in parts[1::3]], parts[2::3])
+        return [boxes[boxes.labels >= 0] for boxes in found]
+
+
+class TorchDetector(TorchAdapter[Detector]):
+    def __init__(self, module: nn.Module, spec: Spec, recipe: Recipe, start: Path | None):
+        super().__init__(
+            module if isinstance(module, Detector) else TorchvisionStyle(module), spec, recipe, start
+        )
+
+    def lesson(self, train: Samples, val: Samples) -> Lesson:
+        return DetectionLesson(self, train, val)
+
+    def detect(self, network: Detector, x: Array) -> list[Boxes]:
+        return [
+            boxes
+            for rows in self.chunks(len(x))
+            for boxes in network.detect(network.scaled(self.tensor(x[rows])))
+        ]
+
+    def predict(self, test: Inputs) -> list[Boxes]:
+        """In fp32 throughout, so that an image's boxes depend neither on its batch nor on the hardware."""
+        with torch.no_grad(), tuned(self.device):
+            return self.detect(fused(self.network), test.x)
+
+
+class DetectionLesson(Lesson):
+    def __init__(self, adapter: TorchDetector, train: Samples, val: Samples):
+        self.adapter, self.boxes, self.val = adapter, train.y, val
+        self.size, self.feed = len(train.x), Feed(train.x, adapter.device)
+
+    def loss(self, rows: Array) -> Tensor:
+        network = self.adapter.network
+        targets = Targets.of([self.boxes[row] for row in rows], self.adapter.device)
+        return network.loss(*warp_images(network.scaled(self.feed[rows]), targets, self.adapter.spec))
+
+    def validate(self) -> dict[str, float]:
+        found = self.adapter.detect(self.adapter.network, self.val.x)
+        scorer = DetectionScorer(self.val.y, found, len(self.adapter.spec.classes))
+        return scorer.plain()

@@ -1,0 +1,1 @@
+"""Published records, a folder for each."""
