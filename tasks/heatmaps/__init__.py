@@ -1,8 +1,6 @@
 """Object detection in radar images, after "New Approach Based on Pix2Pix-YOLOv7 mmWave Radar for Target
 Detection and Classification"."""
 
-from typing import Annotated
-
 import radarbench as rb
 from radarbench.spec import IMAGE_AXES
 
@@ -23,6 +21,21 @@ rb.task(
         },
     )
 )
+
+
+@rb.simulator(task="heatmaps", version=1)
+def simulated(
+    recordings: int = 275,
+    snr_db: float = 32.5,
+    clutter_dbsm: float = -28.0,
+    bounce_loss_db: float = 6.0,
+    seed: int = 0,
+) -> "rb.Dataset":
+    """People, vehicles and walls before a simulated 77 GHz FMCW radar, 15 frames a recording."""
+    from .simulator import simulate
+
+    return simulate(recordings, snr_db, clutter_dbsm, bounce_loss_db, seed)
+
 
 rb.card(
     rb.Card(
