@@ -57,9 +57,7 @@ class Arena:
     @cached_property
     def dataset_info(self) -> DatasetInfo:
         source, folds = self.loaded.source, self.split.folds
-        counts = {
-            name: sum(len(getattr(fold, name)) for fold in folds) // len(folds) for name in ("train", "val")
-        }
+        counts = {name: sum(len(getattr(fold, name)) for fold in folds) // len(folds) for name in ("train", "val")}
         return DatasetInfo(
             name=source.name,
             params=dict(self.loaded.settings),
@@ -74,14 +72,10 @@ class Arena:
     @cached_property
     def board(self) -> Board:
         contents, folds = self.loaded.contents, self.split.folds
-        test_set = digest(
-            sorted(zip(contents[self.test_rows].tolist(), self.test_group.tolist(), strict=True))
-        )[:32]
+        test_set = digest(sorted(zip(contents[self.test_rows].tolist(), self.test_group.tolist(), strict=True)))[:32]
         groups = int(self.test_group.max()) + 1
         split = SplitInfo(
-            id=digest(
-                test_set, [[sorted(contents[rows].tolist()) for rows in vars(f).values()] for f in folds]
-            )[:32],
+            id=digest(test_set, [[sorted(contents[rows].tolist()) for rows in vars(f).values()] for f in folds])[:32],
             mode=self.mode,
             folds=len(folds),
             set_aside=len(self.dataset) - sum(map(len, vars(folds[0]).values())),
@@ -94,9 +88,7 @@ class Arena:
         samples = sum(self.budget.for_split(len(fold.train)) for fold in folds) // len(folds)
         task, shape = self.task, self.dataset.spec.shape
         return Board(
-            id=digest(task.name, task.version, self.loaded.fingerprint, split.id, self.mode, shape, samples)[
-                :16
-            ],
+            id=digest(task.name, task.version, self.loaded.fingerprint, split.id, self.mode, shape, samples)[:16],
             task_version=task.version,
             kind=task.kind,
             rank_by=task.metric,
@@ -117,9 +109,7 @@ class Arena:
         truth, classes = self.dataset.truth(answers.rows), self.dataset.spec.classes
         if self.task.kind == "detection":
             return DetectionScorer(truth, answers.found, len(classes), threshold)
-        positive = (
-            classes.index(self.task.positive) if len(classes) == 2 and self.task.positive in classes else None
-        )
+        positive = classes.index(self.task.positive) if len(classes) == 2 and self.task.positive in classes else None
         return ClassificationScorer(truth, answers.found, positive, answers.folds)
 
     def score(self, test: Answers, validation: Scorer) -> tuple[Scores, dict[str, Array]]:
@@ -145,9 +135,7 @@ class Arena:
         if self.board.split.approximate_intervals:
             yield f"With only {self.board.split.test_groups} test groups, the intervals are approximate."
         if dataset.sizes is not None:
-            stretch = (
-                stretch_of(dataset.sizes, dataset.spec.shape[-1]).min(1).repeat([len(b) for b in dataset.y])
-            )
+            stretch = stretch_of(dataset.sizes, dataset.spec.shape[-1]).min(1).repeat([len(b) for b in dataset.y])
             corners = np.concatenate([boxes.xyxy for boxes in dataset.y])
             if (share := np.mean((corners[:, 2:] - corners[:, :2]).max(1) * stretch < 4)) > 0.1:
                 yield f"{share:.0%} of the boxes are under 4 pixels at this input size. A larger --size may help."

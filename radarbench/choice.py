@@ -98,9 +98,7 @@ def choose(model: ModelName, store: Store) -> Choice:
             raise InputError(f"{model.__name__} is not registered. Decorate it with @radarbench.model(...).")
         model = known[0].name
     text = str(model)
-    *front, last = (
-        [text] if Path(text.partition("[")[0]).is_file() else settings.split_outside_brackets(text, "+")
-    )
+    *front, last = [text] if Path(text.partition("[")[0]).is_file() else settings.split_outside_brackets(text, "+")
     parts = [_part(registry.steps, step, store) for step in front]
     return Choice((*parts, _part(registry.models, last, store)))
 

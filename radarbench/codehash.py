@@ -44,9 +44,7 @@ def code_hash(target: Callable[..., Any], harness: Iterable[str] = ()) -> str:
 
 
 def _packages(own: str) -> list[str]:
-    return [
-        name for name in ("radarbench", "radarbench.baselines", "radarbench.tasks", own.split(".")[0]) if name
-    ]
+    return [name for name in ("radarbench", "radarbench.baselines", "radarbench.tasks", own.split(".")[0]) if name]
 
 
 def _locate(names: Iterable[str], homes: Mapping[str, Path]) -> Iterator[tuple[Path, str]]:

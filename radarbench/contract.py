@@ -50,9 +50,7 @@ class Boxes:
         return Boxes(self.xyxy[which], self.labels[which], self.scores[which], self.ignore[which])
 
     def __repr__(self) -> str:
-        return (
-            f"Boxes(xyxy={self.xyxy.tolist()}, labels={self.labels.tolist()}, scores={self.scores.tolist()})"
-        )
+        return f"Boxes(xyxy={self.xyxy.tolist()}, labels={self.labels.tolist()}, scores={self.scores.tolist()})"
 
     def scaled(self, x: float, y: float) -> "Boxes":
         """The same boxes in an image stretched by these factors."""

@@ -56,9 +56,7 @@ class Job:
     def execute(self, workspace: Path) -> Record:
         draft = workspace / "record"
         shutil.rmtree(draft, ignore_errors=True)
-        folds = [
-            self._fold(number, workspace, draft / MODEL) for number in range(len(self.arena.split.folds))
-        ]
+        folds = [self._fold(number, workspace, draft / MODEL) for number in range(len(self.arena.split.folds))]
         with self._stage("score", "Scoring"):
             validation = self.arena.scorer(self._pooled([fold.val for fold in folds]))
             test = self._pooled([fold.test for fold in folds])
@@ -73,9 +71,7 @@ class Job:
             model=self._model_info(saved=all(fold.saved for fold in folds)),
             dataset=self.arena.dataset_info,
             board=self.arena.board,
-            validation={
-                name: None if np.isnan(value) else value for name, value in validation.plain().items()
-            },
+            validation={name: None if np.isnan(value) else value for name, value in validation.plain().items()},
             cost=folds[0].cost,
             training=_training([fold.run for fold in folds]),
             provenance=provenance(self.seconds),
@@ -88,9 +84,7 @@ class Job:
         fold, folds, name = arena.split.folds[number], len(arena.split.folds), f"fold{number}"
         budget = arena.budget.for_split(len(fold.train))
         (workspace / name).mkdir(exist_ok=True)
-        with self._stage(
-            "fit", f"Fold {number + 1} of {folds}" if folds > 1 else "Training", budget
-        ) as watcher:
+        with self._stage("fit", f"Fold {number + 1} of {folds}" if folds > 1 else "Training", budget) as watcher:
             run = RunContext(
                 self.seed,
                 budget,
@@ -142,8 +136,7 @@ class Job:
             identity=self.choice.identity[:32],
             code=self.choice.code[:32],
             pretrained=any(
-                part.settings.get("weights") and isinstance(part.settings["weights"], str)
-                for part in self.choice.parts
+                part.settings.get("weights") and isinstance(part.settings["weights"], str) for part in self.choice.parts
             ),
             saved=saved,
         )

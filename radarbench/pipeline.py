@@ -66,9 +66,7 @@ class Stage:
         name = self.part.adapter.name
         x = np.asarray(self.adapter.transform(Inputs(inputs.x, inputs.aux)))
         if x.shape[:1] != inputs.x.shape[:1]:
-            raise RunError(
-                f"The step '{name}' turned {len(inputs.x)} samples into an array of shape {x.shape}."
-            )
+            raise RunError(f"The step '{name}' turned {len(inputs.x)} samples into an array of shape {x.shape}.")
         return frozen(x)
 
 
@@ -88,9 +86,7 @@ class Pipeline:
             self.stages.append(step)
             train, val = (replace(samples, x=step.transform(samples)) for samples in (train, val))
             if model.adapter.kind == "detection" and train.x.shape[2:] != run.spec.shape[1:]:
-                raise RunError(
-                    f"The step '{part.adapter.name}' changed the image size, so the boxes no longer fit."
-                )
+                raise RunError(f"The step '{part.adapter.name}' changed the image size, so the boxes no longer fit.")
             run.spec = _after_step(run.spec, train.x)
         self.stages.append(_built_from_seed(model, run))
         self.stages[-1].adapter.fit(train, val, run)
@@ -102,9 +98,7 @@ class Pipeline:
 
     def save(self, folder: Path) -> list[str]:
         """Save every part, and give the reason for each one that could not be."""
-        return [
-            problem for n, stage in enumerate(self.stages) if (problem := stage.save(folder / f"part{n}"))
-        ]
+        return [problem for n, stage in enumerate(self.stages) if (problem := stage.save(folder / f"part{n}"))]
 
     @classmethod
     def load(cls, choice: Choice, folder: Path) -> "Pipeline":
@@ -115,9 +109,7 @@ class Pipeline:
     def cost(self) -> Cost:
         """The sum over the parts. A part without a `cost` hook is listed as uncounted."""
         costs: list[Cost] = [
-            stage.adapter.cost(stage.spec)
-            if hasattr(stage.adapter, "cost")
-            else Cost(uncounted=[part.adapter.name])
+            stage.adapter.cost(stage.spec) if hasattr(stage.adapter, "cost") else Cost(uncounted=[part.adapter.name])
             for part, stage in zip(self.choice.parts, self.stages, strict=True)
         ]
         return Cost(

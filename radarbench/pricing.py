@@ -16,9 +16,7 @@ PUBLISHED_INPUT = Spec((3, 640, 640), tuple(map(str, range(80))), IMAGE_AXES, "u
 """What detector papers state their costs for."""
 
 
-def cost(
-    model: ModelName, task: str | None = None, classes: int | None = None, size: int | None = None
-) -> Cost:
+def cost(model: ModelName, task: str | None = None, classes: int | None = None, size: int | None = None) -> Cost:
     """The cost on one of `task`'s samples; for a detector without a task, on 80 classes at 3x640x640."""
     choice = choose(model, Store())
     definition = registry.tasks.get(task) if task else None

@@ -26,9 +26,7 @@ class Reporter(Watcher):
     def stage(self, title: str, total: int | None) -> Iterator[Watcher]:
         """Show a piece of work, of `total` samples if that is known, for as long as it lasts."""
         live = self.console.is_terminal and not self.console.quiet
-        text = TextColumn(
-            "{task.description}", markup=False, table_column=Column(no_wrap=True, overflow="crop")
-        )
+        text = TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, overflow="crop"))
         columns = (BarColumn(12) if total else SpinnerColumn(), text)
         bar = Progress(*columns, console=self.console, transient=True, disable=not live, refresh_per_second=2)
         stage = Stage(self, bar, title, total or 0)

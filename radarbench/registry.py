@@ -28,9 +28,7 @@ class Shelf(Generic[Entry]):
     def check_free(self, entry: Entry) -> None:
         # The same definition may come again, as when a notebook cell is run twice.
         if _origin(self.entries.get(entry.name, entry)) != _origin(entry):
-            raise InputError(
-                f"A {self.sort} named '{entry.name}' is already registered. Choose another name."
-            )
+            raise InputError(f"A {self.sort} named '{entry.name}' is already registered. Choose another name.")
 
     def add(self, entry: Entry) -> None:
         _load_built_ins()
@@ -63,9 +61,7 @@ def datasets(task: str) -> Shelf[Card | Simulator]:
     return _datasets.setdefault(task, Shelf(f"{task} dataset"))
 
 
-def model(
-    name: str, *, kind: Kind, batch: int | None = None, lr: float | None = None
-) -> Callable[[Target], Target]:
+def model(name: str, *, kind: Kind, batch: int | None = None, lr: float | None = None) -> Callable[[Target], Target]:
     """Register a class with `fit` and `predict`, or a function that returns an estimator or a torch module.
 
     Its parameters are its settings. `batch` and `lr` are a torch module's own defaults for training.

@@ -51,22 +51,14 @@ def run(
         choice.check_suits(definition)
 
     which = f"seeds {seed} to {seed + seeds - 1}" if seeds > 1 else f"seed {seed}"
-    reporter.say(
-        f"Task {task}: {', '.join(choice.label for choice in choices)}; {which}; budget {budget_name}."
-    )
+    reporter.say(f"Task {task}: {', '.join(choice.label for choice in choices)}; {which}; budget {budget_name}.")
     loaded = load(definition, DataRequest(dataset, data, group_by, size), reporter)
     official = isinstance(loaded.source, Card) and loaded.source.official_test is not None
-    arena = Arena(
-        definition, loaded, make_split(loaded.dataset, split, official), split, budget_name, allowed
-    )
+    arena = Arena(definition, loaded, make_split(loaded.dataset, split, official), split, budget_name, allowed)
     for line in _plan(arena, store):
         reporter.say(line)
 
-    jobs = [
-        Job(arena, choice, s, device, store, reporter)
-        for s in range(seed, seed + seeds)
-        for choice in choices
-    ]
+    jobs = [Job(arena, choice, s, device, store, reporter) for s in range(seed, seed + seeds) for choice in choices]
     return [_obtain(job, force) for job in jobs]
 
 
@@ -84,9 +76,7 @@ def _obtain(job: Job, force: bool) -> Record:
 def _plan(arena: Arena, store: Store) -> Iterator[str]:
     info, board = arena.dataset_info, arena.board
     usual = settings.defaults(source.read if isinstance(source := arena.loaded.source, Card) else source.make)
-    name = settings.written(
-        info.name, {key: value for key, value in info.params.items() if usual.get(key) != value}
-    )
+    name = settings.written(info.name, {key: value for key, value in info.params.items() if usual.get(key) != value})
     yield (
         f"Data {name} ({'simulated' if info.simulated else 'measured'}): {len(info.spec.classes)} class(es), "
         f"input {'x'.join(map(str, info.spec.shape))}; {info.counts['train']:,} samples to train, "

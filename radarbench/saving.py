@@ -21,9 +21,7 @@ def save_adapter(adapter: Any, folder: Path) -> str | None:
     try:
         state = skops.io.dumps(vars(adapter))
         unsafe = _unsafe(skops.io.get_untrusted_types(data=state), adapter)
-    except (
-        Exception
-    ) as error:  # skops meets arbitrary objects here, and no failure may cost the run its record
+    except Exception as error:  # skops meets arbitrary objects here, and no failure may cost the run its record
         return f"its attributes cannot be stored ({error!r}); give it save(folder) and load(folder)"
     if unsafe:
         return f"it holds a {unsafe[0]}; give it save(folder) and load(folder)"
@@ -51,6 +49,4 @@ def load_adapter(adapter: Any, folder: Path) -> None:
 
 def _unsafe(types: Iterable[str], adapter: Any) -> list[str]:
     """Of the types that skops does not vouch for, those from neither scikit-learn nor the adapter's module."""
-    return [
-        name for name in types if not name.startswith((*TRUSTED_LIBRARIES, f"{type(adapter).__module__}."))
-    ]
+    return [name for name in types if not name.startswith((*TRUSTED_LIBRARIES, f"{type(adapter).__module__}."))]

@@ -51,9 +51,7 @@ def written(name: str, settings: Mapping[str, Any]) -> str:
 
 def parameters(target: Callable[..., Any] | None) -> dict[str, inspect.Parameter]:
     found = inspect.signature(target).parameters.values() if target else ()
-    return {
-        p.name: p for p in found if p.name not in SUPPLIED and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
-    }
+    return {p.name: p for p in found if p.name not in SUPPLIED and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
 
 def defaults(target: Callable[..., Any] | None) -> dict[str, Any]:

@@ -49,12 +49,8 @@ class Trained:
         names = np.array([f"sample {number}" for number in range(len(x))])
         if self.record.board.kind == "detection":
             if isinstance(x, np.ndarray) and x.ndim == 3 and len(x) == self.record.dataset.spec.shape[0] > 1:
-                raise InputError(
-                    f"Is an array of shape {x.shape} one image or several? Give a list of images."
-                )
-            return self.detect(
-                [as_image(np.asarray(i), name) for i, name in zip(x, names, strict=True)], names, aux
-            )
+                raise InputError(f"Is an array of shape {x.shape} one image or several? Give a list of images.")
+            return self.detect([as_image(np.asarray(i), name) for i, name in zip(x, names, strict=True)], names, aux)
         spec, samples = self.record.dataset.spec, frozen(np.asarray(x))
         if samples.shape[1:] != spec.shape or not np.isfinite(samples).all():
             raise InputError(
@@ -63,17 +59,12 @@ class Trained:
         inputs = Inputs(samples, aux or {})
         return np.mean([finish_probabilities(p.predict(inputs), names, spec) for p in self.pipelines], 0)
 
-    def detect(
-        self, images: Sequence[Array], names: Array, aux: Mapping[str, Array] | None = None
-    ) -> list[Boxes]:
+    def detect(self, images: Sequence[Array], names: Array, aux: Mapping[str, Array] | None = None) -> list[Boxes]:
         if not len(images):
             return []
         spec = self.record.dataset.spec
         x = np.stack(
-            [
-                letterbox(self._like_training(*pair), spec.shape[-1])
-                for pair in zip(images, names, strict=True)
-            ]
+            [letterbox(self._like_training(*pair), spec.shape[-1]) for pair in zip(images, names, strict=True)]
         )
         sizes = np.array([image.shape[:0:-1] for image in images])
         return finish_boxes(self.pipelines[0].predict(Inputs(frozen(x), aux or {})), names, sizes, spec)
@@ -94,9 +85,7 @@ class Trained:
             grey = np.tensordot(LUMA, image, 1)[None]
             return np.asarray(grey.round() if image.dtype == np.uint8 else grey, image.dtype)
         if len(image) not in (1, spec.shape[0]):
-            raise InputError(
-                f"{name} has {len(image)} channels, but the model was trained on {spec.shape[0]}."
-            )
+            raise InputError(f"{name} has {len(image)} channels, but the model was trained on {spec.shape[0]}.")
         return np.broadcast_to(image, (spec.shape[0], *image.shape[1:]))
 
 
@@ -112,12 +101,8 @@ def load(
         raise InputError(f"{record.path} holds no trained model. {why}".strip())
     choice = _choice_of(record, choose(model, store) if model else None)
     if choice.code[:32] != record.model.code:
-        warnings.warn(
-            f"The code of '{record.model.name}' has changed since this run was trained.", stacklevel=2
-        )
-    pipelines = [
-        Pipeline.load(choice, record.path / MODEL / f"fold{n}") for n in range(record.board.split.folds)
-    ]
+        warnings.warn(f"The code of '{record.model.name}' has changed since this run was trained.", stacklevel=2)
+    pipelines = [Pipeline.load(choice, record.path / MODEL / f"fold{n}") for n in range(record.board.split.folds)]
     for stage in (stage for pipeline in pipelines for stage in pipeline.stages):
         if hasattr(stage.adapter, "move_to"):
             stage.adapter.move_to(device)
@@ -172,9 +157,7 @@ def _choice_of(record: Record, given: Choice | None) -> Choice:
     if given and given.name != info.name:
         raise InputError(f"This run is of '{info.name}', not of '{given.name}'.")
     own_name = info.name.removeprefix("".join(f"{step.name}+" for step in info.steps))
-    wanted = [(registry.steps, s.name, s.params) for s in info.steps] + [
-        (registry.models, own_name, info.params)
-    ]
+    wanted = [(registry.steps, s.name, s.params) for s in info.steps] + [(registry.models, own_name, info.params)]
     parts = []
     for number, (shelf, name, params) in enumerate(wanted):
         file = trust.file_of(info.name, info.code, number)

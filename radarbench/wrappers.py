@@ -19,9 +19,7 @@ class Estimator:
         self.estimator, self.classes = estimator, classes
 
     def fit(self, train: Samples, val: Samples, run: RunContext) -> None:
-        unseeded = [
-            k for k, v in self.estimator.get_params().items() if k.endswith("random_state") and v is None
-        ]
+        unseeded = [k for k, v in self.estimator.get_params().items() if k.endswith("random_state") and v is None]
         self.estimator.set_params(**dict.fromkeys(unseeded, run.seed))
         x, y = train.x, train.y
         if len(y) > run.samples:
@@ -40,17 +38,13 @@ class Estimator:
             from scipy.special import softmax
 
             margin = self.estimator.decision_function(x)
-            probabilities[:, known] = softmax(
-                np.c_[np.zeros(len(x)), margin] if margin.ndim == 1 else margin, 1
-            )
+            probabilities[:, known] = softmax(np.c_[np.zeros(len(x)), margin] if margin.ndim == 1 else margin, 1)
         else:
             probabilities[np.arange(len(x)), self.estimator.predict(x)] = 1
         return probabilities
 
 
-def wrap(
-    name: str, made: Any, kind: Kind | None, spec: Spec, training: Mapping[str, Any], start: Path | None
-) -> Any:
+def wrap(name: str, made: Any, kind: Kind | None, spec: Spec, training: Mapping[str, Any], start: Path | None) -> Any:
     """The adapter for `made`. `training` holds those of the training loop's settings that are set."""
     torch = sys.modules.get("torch")  # no module can exist before torch has been imported
     if torch and isinstance(made, torch.nn.Module) and kind:

@@ -38,9 +38,7 @@ class Candidates:
     valid: Tensor
 
 
-def find_candidates(
-    levels: Sequence[Tensor], strides: Sequence[int], anchors: Tensor, targets: Targets
-) -> Candidates:
+def find_candidates(levels: Sequence[Tensor], strides: Sequence[int], anchors: Tensor, targets: Targets) -> Candidates:
     """Each suitable anchor, in the cell of a box's centre and in its nearer neighbour on either axis."""
     centre = (targets.xyxy[..., :2] + targets.xyxy[..., 2:]) / 2
     size = targets.xyxy[..., 2:] - targets.xyxy[..., :2]

@@ -51,9 +51,7 @@ class AnchorDetector(Detector):
             corners = np.concatenate([boxes.xyxy[~boxes.ignore] for boxes in train.y])
             fitted = fit_anchors(corners[:, 2:] - corners[:, :2], self.anchors.view(-1, 2).cpu().numpy())
             self.anchors.copy_(torch.from_numpy(fitted).view_as(self.anchors))
-            run.note(
-                "Anchors fitted to the training boxes: " + " ".join(f"{w:.0f}x{h:.0f}" for w, h in fitted)
-            )
+            run.note("Anchors fitted to the training boxes: " + " ".join(f"{w:.0f}x{h:.0f}" for w, h in fitted))
 
     def forward(self, images: Tensor) -> list[Tensor]:
         channels, height, width = images.shape[1:]

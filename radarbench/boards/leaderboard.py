@@ -26,9 +26,7 @@ class BoardQuery:
 
 
 def find_boards(query: BoardQuery, store: Store) -> list[Ranking]:
-    own, published = (
-        [r for r in place.records() if r.task == query.task] for place in (store, Store.published())
-    )
+    own, published = ([r for r in place.records() if r.task == query.task] for place in (store, Store.published()))
     boards = rank(own, published)
     if not boards:
         registry.tasks.get(query.task)  # a mistyped task is an error; a plugin's records need no plugin

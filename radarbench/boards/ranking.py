@@ -49,9 +49,7 @@ def rank(own: Sequence[Record], published: Sequence[Record] = ()) -> list[Rankin
     public = {record.id for record in published}
     records = sorted([*published, *own], key=lambda record: record.provenance.created)
     boards = [_ranking(board, public) for board in _grouped(records, lambda record: record.board.id)]
-    return sorted(
-        boards, key=lambda b: (b.example.dataset.name, b.example.board.budget.samples, b.example.board.id)
-    )
+    return sorted(boards, key=lambda b: (b.example.dataset.name, b.example.board.budget.samples, b.example.board.id))
 
 
 def _ranking(records: list[Record], public: set[str]) -> Ranking:

@@ -1,10 +1,8 @@
 """Boards and records as the terminal shows them, within 80 columns."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
 
-from rich import box
 from rich.console import Group, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from ..grid import table, text
@@ -21,11 +19,12 @@ TITLES = {
 HEADLINES = {"detection": ("map50_95", "map50"), "classification": ("balanced_accuracy", "roc_auc")}
 
 
-def show_metric(metric: Metric) -> str:
+def show_metric(metric: Metric, with_interval: bool = True) -> str:
     if metric.value is None:
         return "undefined"
-    bounds = "" if metric.low is None else f" [{metric.low:.2f}, {metric.high:.2f}]".replace("0.", ".")
-    return f"{metric.value:.3f}{bounds}"
+    if metric.low is None or not with_interval:
+        return f"{metric.value:.3f}"
+    return f"{metric.value:.3f} [{metric.low:.3f}, {metric.high:.3f}]".replace("[0.", "[.").replace(" 0.", " .")
 
 
 def show_cost(cost: Cost) -> Text:
@@ -47,15 +46,14 @@ def show_record(record: Record) -> RenderableType:
         names = [name for name in next(iter(record.per_class.values())) if name != "f1"]
         titles = [TITLES.get(name, name).removeprefix("m") for name in names]
         by_class = [
-            (label, *(show_metric(own[name]) for name in names)) for label, own in record.per_class.items()
+            (label, *(show_metric(own[name], with_interval=name in names[:2]) for name in names))
+            for label, own in record.per_class.items()
         ]
         parts += [text(""), table(["class", *titles], by_class, titles)]
     parts.append(text(""))
     if record.threshold is not None:
         parts.append(
-            text(
-                f"Precision, recall and F1 are at IoU 0.5 and score {record.threshold:.3f}, from validation."
-            )
+            text(f"Precision, recall and F1 are at IoU 0.5 and score {record.threshold:.3f}, from validation.")
         )
     return Group(*parts, show_cost(record.cost), text(f"Saved in {record.path}"), text(""))
 
@@ -74,7 +72,7 @@ def show_board(ranking: Ranking, highlight: Collection[str] = ()) -> RenderableT
             [
                 row.rank or "-",
                 text(name, "bold" if any(each.id in highlight for each in row.records) else ""),
-                *(show_metric(row.metrics[metric]) for metric in metrics),
+                *(show_metric(row.metrics[metric], with_interval=metric == board.rank_by) for metric in metrics),
                 len(row.records),
                 "-" if cost.params is None else f"{cost.params / 1e6:.3g}M",
                 "-" if cost.bflops is None else f"{cost.bflops:.3g}",

@@ -34,9 +34,7 @@ def main(arguments: list[str] | None = None) -> None:
             sys.exit(2 if isinstance(error, InputError) else 1)
         except OSError as error:
             _complain(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
-            wrong_path = (
-                FileNotFoundError | FileExistsError | NotADirectoryError | IsADirectoryError | PermissionError
-            )
+            wrong_path = FileNotFoundError | FileExistsError | NotADirectoryError | IsADirectoryError | PermissionError
             sys.exit(2 if isinstance(error, wrong_path) else 1)
 
 

@@ -6,18 +6,16 @@ from typer import Argument, Option
 
 import radarbench as rb
 
+from ..grid import table, text
 from ..listing import SORTS
 from ..settings import split_outside_brackets, written
 from .options import MODEL_HELP, Json, Runs, Size, TaskName, print_json, show, stdout_kept_clear
-from ..grid import table, text
 
 LISTED = {"tasks": "kind", "models": "kind", "datasets": "task"}
 
 
 def list_names(
-    sort: Annotated[
-        str | None, Argument(metavar="[tasks|models|datasets]", help="Default: all three.")
-    ] = None,
+    sort: Annotated[str | None, Argument(metavar="[tasks|models|datasets]", help="Default: all three.")] = None,
     as_json: Json = False,
 ) -> None:
     """List the tasks, models and datasets that are installed."""
@@ -31,8 +29,7 @@ def list_names(
             (
                 entry["name"] + "+" * (entry.get("role") == "step"),
                 entry[LISTED[name]] or "any",
-                text(entry["summary"])
-                + text(f" {written('', entry.get('settings', {}))}".replace(",", ", "), "dim"),
+                text(entry["summary"]) + text(f" {written('', entry.get('settings', {}))}".replace(",", ", "), "dim"),
             )
             for entry in entries
         ]
@@ -41,9 +38,7 @@ def list_names(
 
 def cost(
     model: Annotated[str, Option(help=MODEL_HELP)],
-    task: Annotated[
-        str | None, Option(help="Price this task's input. Default: 80 classes at 3x640x640.")
-    ] = None,
+    task: Annotated[str | None, Option(help="Price this task's input. Default: 80 classes at 3x640x640.")] = None,
     classes: Annotated[int | None, Option(help="The number of classes.")] = None,
     size: Size = None,
     as_json: Json = False,

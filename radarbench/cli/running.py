@@ -18,25 +18,17 @@ from .options import MODEL_HELP, Device, Json, Runs, Size, TaskName, print_json,
 def run(
     task: TaskName,
     model: Annotated[list[str], Option(help=f"{MODEL_HELP} Repeat it for more models.")],
-    dataset: Annotated[
-        str | None, Option(help="See `radarbench list datasets`. Default: the simulator.")
-    ] = None,
+    dataset: Annotated[str | None, Option(help="See `radarbench list datasets`. Default: the simulator.")] = None,
     data: Annotated[Path | None, Option(help="The dataset's folder, or its data.yaml.")] = None,
-    group_by: Annotated[
-        str | None, Option(help="A regular expression that finds the recording in a name.")
-    ] = None,
+    group_by: Annotated[str | None, Option(help="A regular expression that finds the recording in a name.")] = None,
     split: Annotated[str, Option(help="safe, or as-given to keep a split that leaks.")] = "safe",
     budget: Annotated[str | None, Option(help="smoke, quick (the default), standard or full.")] = None,
-    epochs: Annotated[
-        int | None, Option(help="A budget of your own, in passes over the training split.")
-    ] = None,
+    epochs: Annotated[int | None, Option(help="A budget of your own, in passes over the training split.")] = None,
     size: Size = None,
     seed: Annotated[int, Option(help="The first seed.")] = 0,
     seeds: Annotated[int, Option(help="How many seeds to run.")] = 1,
     device: Device = "auto",
-    force: Annotated[
-        bool, Option("--force", help="Train again even if this run has finished before.")
-    ] = False,
+    force: Annotated[bool, Option("--force", help="Train again even if this run has finished before.")] = False,
     runs: Runs = None,
     as_json: Json = False,
 ) -> None:
@@ -59,9 +51,7 @@ def predict(
     run: Annotated[str, Argument(help="A run's folder, or the start of its id.")],
     files: Annotated[list[Path], Argument(help="Samples, or folders of them.")],
     out: Annotated[Path | None, Option(help="Write the table to this .csv or .json file.")] = None,
-    threshold: Annotated[
-        float | None, Option(help="The lowest score to list. Default: validation's best.")
-    ] = None,
+    threshold: Annotated[float | None, Option(help="The lowest score to list. Default: validation's best.")] = None,
     model: Annotated[str | None, Option(help="The adapter's .py file, if it has moved.")] = None,
     device: Device = "auto",
     runs: Runs = None,
@@ -87,7 +77,5 @@ def predict(
     elif out:
         show(text(f"{summary}, written to {out}."))
     else:
-        cells = [
-            (file, name, f"{score:.3f}", *(f"{edge:.1f}" for edge in box)) for file, name, score, *box in rows
-        ]
+        cells = [(file, name, f"{score:.3f}", *(f"{edge:.1f}" for edge in box)) for file, name, score, *box in rows]
         show(table(BOX_COLUMNS, cells, BOX_COLUMNS[2:]), text(f"{summary}."))

@@ -70,13 +70,9 @@ class Dataset:
             **self.aux,
         }
         if uneven := [name for name, column in columns.items() if len(column) != count]:
-            raise ValueError(
-                f"The dataset has {count} samples, but {len(columns[uneven[0]])} rows of '{uneven[0]}'."
-            )
+            raise ValueError(f"The dataset has {count} samples, but {len(columns[uneven[0]])} rows of '{uneven[0]}'.")
         if (self.x.shape[1:], self.x.dtype) != (tuple(self.spec.shape), self.spec.dtype):
-            raise ValueError(
-                f"The samples are {self.x.dtype} {self.x.shape[1:]}, which is not what the spec says."
-            )
+            raise ValueError(f"The samples are {self.x.dtype} {self.x.shape[1:]}, which is not what the spec says.")
 
     def __len__(self) -> int:
         return len(self.x)
@@ -93,9 +89,7 @@ class Dataset:
         inputs, y = self.inputs(rows), self.truth(rows)
         if isinstance(y, list):
             stretch = stretch_of(self.image_sizes(rows), self.spec.shape[-1]) if self.sizes is not None else 1
-            y = [
-                boxes.scaled(*by) for boxes, by in zip(y, np.broadcast_to(stretch, (len(y), 2)), strict=True)
-            ]
+            y = [boxes.scaled(*by) for boxes, by in zip(y, np.broadcast_to(stretch, (len(y), 2)), strict=True)]
         tags = {name: values[rows] for name, values in self.tags.items()}
         clean = None if self.clean is None else take(self.clean, rows)
         return Samples(inputs.x, inputs.aux, y=y, groups=self.groups[rows], tags=tags, clean=clean)

@@ -16,14 +16,12 @@ def is_litter(name: str) -> bool:
 
 
 def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    """The files at any depth with one of these lower-case suffixes, in order. Links are followed, but not in circles."""
+    """The files below it with one of these lower-case suffixes, in order. Links are followed, unless circular."""
     found: list[Path] = []
     for here, folders, names in os.walk(folder, followlinks=True):
         parent = Path(here)
         folders[:] = [name for name in folders if not is_litter(name) and not _leads_back(parent / name)]
-        found += [
-            parent / name for name in names if name.lower().endswith(tuple(suffixes)) and not is_litter(name)
-        ]
+        found += [parent / name for name in names if name.lower().endswith(tuple(suffixes)) and not is_litter(name)]
         if len(found) > MOST_FILES:
             raise InputError(f"{folder} holds over {MOST_FILES:,} files, which is the limit.")
     return sorted(found, key=Path.as_posix)
@@ -39,6 +37,4 @@ def read_text(path: Path) -> str:
 
 
 def _leads_back(folder: Path) -> bool:
-    return folder.is_symlink() and any(
-        above.resolve().is_relative_to(folder.resolve()) for above in folder.parents
-    )
+    return folder.is_symlink() and any(above.resolve().is_relative_to(folder.resolve()) for above in folder.parents)

@@ -49,14 +49,10 @@ def as_image(pixels: Array, name: str) -> Array:
     """Check an (H, W) or (C, H, W) array, and give it as `read_image` would."""
     image = pixels[None] if pixels.ndim == 2 else pixels
     if image.ndim != 3 or len(image) > 16 or not image.size or image.dtype.kind not in "uif":
-        raise InputError(
-            f"{name}: an image is real numbers as (H, W) or (C, H, W), not {pixels.dtype} {pixels.shape}."
-        )
+        raise InputError(f"{name}: an image is real numbers as (H, W) or (C, H, W), not {pixels.dtype} {pixels.shape}.")
     _check_size(name, *image.shape[1:])
     if image.dtype != np.uint8 and not np.isfinite(image := image.astype(np.float32)).all():
-        raise InputError(
-            f"{name} holds NaN or infinite values. Replace them, for instance by the noise floor."
-        )
+        raise InputError(f"{name} holds NaN or infinite values. Replace them, for instance by the noise floor.")
     return np.asarray(image)
 
 
@@ -143,6 +139,4 @@ def _reading(path: Path) -> Iterator[None]:
 
 def _check_size(name: str, height: int, width: int) -> None:
     if height * width > MOST_PIXELS:
-        raise InputError(
-            f"{name} is {width}x{height}, over the limit of {MOST_PIXELS:,} pixels. Cut it into tiles."
-        )
+        raise InputError(f"{name} is {width}x{height}, over the limit of {MOST_PIXELS:,} pixels. Cut it into tiles.")

@@ -32,9 +32,7 @@ def source_names(ids: Array) -> Array:
     matches = [next(filter(None, (rule.fullmatch(name) for rule in SOURCE_NAMES)), None) for name in names]
     sources = {match[1] for match in matches if match}
     stems = [name.rpartition(".")[0] or name for name in names]
-    return np.array(
-        [m[1] if m else stem if stem in sources else "" for m, stem in zip(matches, stems, strict=True)]
-    )
+    return np.array([m[1] if m else stem if stem in sources else "" for m, stem in zip(matches, stems, strict=True)])
 
 
 def groups_by_pattern(ids: Array, pattern: str) -> Array:

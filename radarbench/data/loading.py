@@ -50,16 +50,12 @@ class Loaded:
         dataset = self.dataset
         if isinstance(dataset.y, list):
             table = BoxTable.of(dataset.y).in_order()
-            rows = np.c_[table.boxes.labels, table.boxes.ignore, np.round(table.boxes.xyxy * 100)].astype(
-                "<i8"
-            )
+            rows = np.c_[table.boxes.labels, table.boxes.ignore, np.round(table.boxes.xyxy * 100)].astype("<i8")
             targets = np.split(rows, np.searchsorted(table.image, range(1, len(dataset))))
         else:
             targets = list(dataset.y.astype("<i8"))
         pairs = zip(dataset.digests.tolist(), targets, strict=True)
-        return np.array(
-            [hashlib.sha256(sample.encode() + own.tobytes()).hexdigest()[:32] for sample, own in pairs]
-        )
+        return np.array([hashlib.sha256(sample.encode() + own.tobytes()).hexdigest()[:32] for sample, own in pairs])
 
     @cached_property
     def fingerprint(self) -> str:
@@ -82,9 +78,7 @@ def load(task: Task, request: DataRequest, watcher: Watcher) -> Loaded:
     source, given = _source(task, request)
     if isinstance(source, Simulator):
         if request.data is not None:
-            raise InputError(
-                f"'{source.name}' is generated, so it takes no --data. Leave one of the two out."
-            )
+            raise InputError(f"'{source.name}' is generated, so it takes no --data. Leave one of the two out.")
         resolved = settings.resolve(source.name, source.make, given)
         dataset = _simulated(task, source, resolved, request.size, watcher)
     else:
@@ -110,9 +104,7 @@ def _source(task: Task, request: DataRequest) -> tuple[Card | Simulator, Mapping
     return registry.datasets(task.name).get(name), given
 
 
-def _simulated(
-    task: Task, source: Simulator, resolved: dict[str, Any], size: int | None, watcher: Watcher
-) -> Dataset:
+def _simulated(task: Task, source: Simulator, resolved: dict[str, Any], size: int | None, watcher: Watcher) -> Dataset:
     side = (size or task.spec.shape[-1]) if task.kind == "detection" else None
     # Floats differ between machines, so a simulated sample is known by its recipe and not by its values.
     recipe = digest(task.name, source.name, source.version, resolved)
@@ -132,9 +124,7 @@ def _read(task: Task, card: Card, resolved: dict[str, Any], request: DataRequest
         dataset = _identified(card.read(path, **resolved))
         return _in_square(dataset, side or max(dataset.spec.shape)) if task.kind == "detection" else dataset
     if task.kind != "detection":
-        raise InputError(
-            f"{path}: there is no general reader for classification data. Give a --dataset card."
-        )
+        raise InputError(f"{path}: there is no general reader for classification data. Give a --dataset card.")
     dataset = read_yolo(path, side, card.classes)
     traits = {"flips": task.spec.flips, "zoom": task.spec.zoom, "shift": task.spec.shift, **card.traits}
     return replace(dataset, spec=replace(dataset.spec, **traits))
@@ -156,9 +146,7 @@ def _find(card: Card, data: str | Path | None) -> Path:
 def _identified(dataset: Dataset) -> Dataset:
     """With the hashes that its reader left out, from the values of its samples."""
     if not len(dataset.digests):
-        dataset.digests = np.array(
-            [hashlib.sha256(sample.tobytes()).hexdigest()[:32] for sample in dataset.x]
-        )
+        dataset.digests = np.array([hashlib.sha256(sample.tobytes()).hexdigest()[:32] for sample in dataset.x])
     if not len(dataset.copies):
         mirrors = [number for number, axis in enumerate(dataset.spec.axes) if axis.name in dataset.spec.flips]
         dataset.copies = np.array([copy_key(sample, mirrors) for sample in np.asarray(dataset.x)], np.uint64)
@@ -169,9 +157,7 @@ def _in_square(dataset: Dataset, side: int | None) -> Dataset:
     """With its images resized to `side` pixels."""
     if side is None or dataset.sizes is not None:
         return dataset
-    x, clean = (
-        None if a is None else np.stack([letterbox(i, side) for i in a]) for a in (dataset.x, dataset.clean)
-    )
+    x, clean = (None if a is None else np.stack([letterbox(i, side) for i in a]) for a in (dataset.x, dataset.clean))
     assert x is not None
     sizes = dataset.image_sizes(np.arange(len(dataset)))
     return replace(dataset, spec=replace(dataset.spec, shape=x.shape[1:]), x=x, clean=clean, sizes=sizes)

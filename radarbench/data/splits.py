@@ -72,9 +72,9 @@ def make_split(dataset: Dataset, mode: SplitMode = "safe", official_test: bool =
             ("training", len(given.train) - len(train)),
             ("validation", len(given.val) - len(val)),
         ):
-            notes += [
-                f"Set aside {lost:,} {name} samples that copy, or share a group with, held-out ones."
-            ] * (lost > 0)
+            notes += [f"Set aside {lost:,} {name} samples that copy, or share a group with, held-out ones."] * (
+                lost > 0
+            )
         notes += [f"{leaked:,} test samples would have leaked through them."] if leaked else []
         leaked = 0
     if not len(val):
@@ -85,16 +85,12 @@ def make_split(dataset: Dataset, mode: SplitMode = "safe", official_test: bool =
 
 def _linked(dataset: Dataset, groups: Array) -> Array:
     # Numbered by content, so that renaming or reordering files changes no split.
-    return link(
-        [groups, dataset.copies, source_names(dataset.ids)], np.argsort(dataset.digests, kind="stable")
-    )
+    return link([groups, dataset.copies, source_names(dataset.ids)], np.argsort(dataset.digests, kind="stable"))
 
 
 def _given(splits: Array) -> Fold | None:
     """The dataset's own split. Of only two, the second is the test. Samples in none of them train."""
-    train, val, test = (
-        np.flatnonzero(np.isin(splits, names)) for names in (["train", ""], ["val"], ["test"])
-    )
+    train, val, test = (np.flatnonzero(np.isin(splits, names)) for names in (["train", ""], ["val"], ["test"]))
     present = [rows for rows in (train, val, test) if len(rows)]
     if len(present) == 2:
         return Fold(present[0], val[:0], present[1])
@@ -107,22 +103,14 @@ def _split_afresh(dataset: Dataset, group: Array, notes: list[str]) -> Split:
     if group.max() + 1 < (FOLDS if classification else len(SHARES)) and dataset.groups[0]:
         blocks, in_gap = _blocks(dataset)
         group, rows = _linked(dataset, blocks), rows[~in_gap]
-        notes.append(
-            f"Too few groups to split, so each is cut into blocks; {in_gap.sum():,} samples fall in the gaps."
-        )
-    if classification and (
-        len(rows) < CROSS_VALIDATE_UNDER_SAMPLES or group.max() + 1 < CROSS_VALIDATE_UNDER_GROUPS
-    ):
+        notes.append(f"Too few groups to split, so each is cut into blocks; {in_gap.sum():,} samples fall in the gaps.")
+    if classification and (len(rows) < CROSS_VALIDATE_UNDER_SAMPLES or group.max() + 1 < CROSS_VALIDATE_UNDER_GROUPS):
         folds = []
         for test in _deal(dataset, group, rows, (1 / FOLDS,) * FOLDS):
-            train, val = _deal(
-                dataset, group, np.setdiff1d(rows, test), (1 - VALIDATION_OF_TRAIN, VALIDATION_OF_TRAIN)
-            )
+            train, val = _deal(dataset, group, np.setdiff1d(rows, test), (1 - VALIDATION_OF_TRAIN, VALIDATION_OF_TRAIN))
             folds.append(Fold(train, val, test))
         return Split(folds, group, notes=[*notes, f"Grouped, stratified {FOLDS}-fold cross-validation."])
-    return Split(
-        [Fold(*_deal(dataset, group, rows, SHARES))], group, notes=[*notes, "Split 70/10/20 by group."]
-    )
+    return Split([Fold(*_deal(dataset, group, rows, SHARES))], group, notes=[*notes, "Split 70/10/20 by group."])
 
 
 def _blocks(dataset: Dataset) -> tuple[Array, Array]:
@@ -148,11 +136,7 @@ def _deal(dataset: Dataset, group: Array, rows: Array, shares: tuple[float, ...]
         )
     holds = np.zeros((len(names), 1 + len(dataset.spec.classes)))
     holds[:, 0] = np.bincount(member)
-    labels = (
-        [boxes.labels for boxes in dataset.truth(rows)]
-        if isinstance(dataset.y, list)
-        else dataset.y[rows, None]
-    )
+    labels = [boxes.labels for boxes in dataset.truth(rows)] if isinstance(dataset.y, list) else dataset.y[rows, None]
     np.add.at(holds, (np.repeat(member, [len(own) for own in labels]), 1 + np.concatenate(list(labels))), 1)
     holds /= np.maximum(holds.sum(0), 1)
 

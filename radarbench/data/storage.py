@@ -29,9 +29,7 @@ def _write(dataset: Dataset, folder: Path) -> None:
     np.save(folder / "x.npy", dataset.x)
     if dataset.clean is not None:
         np.save(folder / "clean.npy", dataset.clean)
-    table: dict[str, Any] = {
-        name: getattr(dataset, name) for name in COLUMNS if getattr(dataset, name) is not None
-    }
+    table: dict[str, Any] = {name: getattr(dataset, name) for name in COLUMNS if getattr(dataset, name) is not None}
     table |= {f"tags.{name}": values for name, values in dataset.tags.items()}
     table |= {f"aux.{name}": values for name, values in dataset.aux.items()}
     if isinstance(dataset.y, list):

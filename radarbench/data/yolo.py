@@ -21,9 +21,7 @@ def read_yolo(path: Path, side: int | None = None, classes: tuple[str, ...] = ()
     """Read a dataset at `side` pixels. `classes` replace the names that it gives."""
     repairs: Counter[str] = Counter()
     layout = find_layout(path, repairs)
-    layout = replace(
-        layout, images=sorted(set(layout.images), key=lambda pair: (pair[0].as_posix(), pair[1]))
-    )
+    layout = replace(layout, images=sorted(set(layout.images), key=lambda pair: (pair[0].as_posix(), pair[1])))
     classes = classes or layout.classes
     images, splits = zip(*layout.images, strict=True)
     fractions = [
@@ -31,9 +29,7 @@ def read_yolo(path: Path, side: int | None = None, classes: tuple[str, ...] = ()
         for file in _label_files(layout, repairs)
     ]
     if not any(map(len, fractions)):
-        raise InputError(
-            f"{layout.root}: its label files hold no boxes, so there is nothing to learn or score."
-        )
+        raise InputError(f"{layout.root}: its label files hold no boxes, so there is nothing to learn or score.")
     classes = classes or tuple(map(str, range(1 + max(boxes.labels.max(initial=0) for boxes in fractions))))
 
     decoded = decode_all(images, side or default_side(images))
@@ -69,18 +65,10 @@ def _label_files(layout: Layout, repairs: Counter[str]) -> list[Path | None]:
     for (image, split), file in zip(layout.images, found, strict=True):
         if split not in labelled:
             expected = label_folders(image)[0] / f"{image.stem}.txt"
-            raise InputError(
-                f"No {split or 'single'} image has a YOLO label file. For {image}, expected {expected}."
-            )
+            raise InputError(f"No {split or 'single'} image has a YOLO label file. For {image}, expected {expected}.")
         if not file:
             repairs["images without a label file, taken to show no object"] += 1
-    every = {
-        file
-        for folder in {image.parent for image, _ in layout.images}
-        for file in candidates(folder).values()
-    }
-    if unused := [
-        file for file in every - set(found) if file.name.lower() not in NAME_FILES and file.name[0] != "."
-    ]:
+    every = {file for folder in {image.parent for image, _ in layout.images} for file in candidates(folder).values()}
+    if unused := [file for file in every - set(found) if file.name.lower() not in NAME_FILES and file.name[0] != "."]:
         repairs["label files without a listed image, left out"] = len(unused)
     return found

@@ -34,9 +34,7 @@ def read_labels(path: Path, classes: int | None, repairs: Counter[str]) -> Boxes
             if min(corners) < -1e-5 or max(corners) > 1 + 1e-5:
                 repairs["boxes clipped to their image"] += 1
         if len(rows) > MOST_BOXES:
-            raise InputError(
-                f"{path} has over {MOST_BOXES:,} boxes, the limit for one image. Cut it into tiles."
-            )
+            raise InputError(f"{path} has over {MOST_BOXES:,} boxes, the limit for one image. Cut it into tiles.")
     ordered = sorted(rows)
     return Boxes([row[1:] for row in ordered], [row[0] for row in ordered])
 

@@ -14,9 +14,7 @@ from .files import files_under, is_litter, read_text
 from .images import SUFFIXES
 from .yolo_labels import MOST_CLASSES
 
-SPLIT_NAME = re.compile(
-    r"(?:obj_)?(?:(train)(?:ing)?|(val)(?:id|idation)?|(test)(?:ing)?)[-_]?(?:\d*|set|data)", re.I
-)
+SPLIT_NAME = re.compile(r"(?:obj_)?(?:(train)(?:ing)?|(val)(?:id|idation)?|(test)(?:ing)?)[-_]?(?:\d*|set|data)", re.I)
 NAME_FILES = ("classes.txt", "obj.names", "_darknet.labels")
 
 
@@ -38,9 +36,7 @@ def split_named(name: object) -> str:
 def find_layout(path: Path, repairs: Counter[str]) -> Layout:
     """`path` is the dataset's folder or its YAML file. Without declared splits, the folders' names give them."""
     if path.is_file() and path.suffix.lower() not in (".yaml", ".yml"):
-        raise InputError(
-            f"{path} is not a dataset. Give the folder that holds the images and labels, or its YAML."
-        )
+        raise InputError(f"{path} is not a dataset. Give the folder that holds the images and labels, or its YAML.")
     root, config_path = (path.parent, path) if path.is_file() else (path, _config_in(path))
     config = _read_config(config_path) if config_path else {}
     images = list(_declared(config_path, config, repairs)) if config_path else []
@@ -54,23 +50,17 @@ def label_folders(image: Path) -> list[Path]:
     """Where an image's label file may be: under `labels` in place of `images`, or beside it."""
     parts = image.parent.parts
     places = [place for place, part in enumerate(parts) if part.lower() == "images"][-1:]
-    swapped = [
-        Path(*parts[:at], name, *parts[at + 1 :]) for at in places for name in ("labels", "Labels", "LABELS")
-    ]
+    swapped = [Path(*parts[:at], name, *parts[at + 1 :]) for at in places for name in ("labels", "Labels", "LABELS")]
     return [*swapped, image.parent]
 
 
 def _config_in(folder: Path) -> Path | None:
-    found = [
-        p for p in sorted(folder.iterdir()) if p.suffix.lower() in (".yaml", ".yml") and not is_litter(p.name)
-    ]
+    found = [p for p in sorted(folder.iterdir()) if p.suffix.lower() in (".yaml", ".yml") and not is_litter(p.name)]
     found = [path for path in found if path.stem.lower() in ("data", "dataset")] or [
         path for path in found if {"names", "train"} & _read_config(path).keys()
     ]
     if len(found) > 1:
-        raise InputError(
-            f"{folder} holds {found[0].name} and {found[1].name}. Give the one to use as --data."
-        )
+        raise InputError(f"{folder} holds {found[0].name} and {found[1].name}. Give the one to use as --data.")
     return found[0] if found else None
 
 
@@ -83,9 +73,7 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise InputError(f"{where}: not valid YAML ({getattr(error, 'problem', 'unreadable')}).") from error
     if not isinstance(config, dict | None):
         raise InputError(f"{path}: expected entries such as 'train:' and 'names:'.")
-    return {
-        key.strip().lower(): value for key, value in (config or {}).items() if value not in ("", "null", "~")
-    }
+    return {key.strip().lower(): value for key, value in (config or {}).items() if value not in ("", "null", "~")}
 
 
 def _declared(path: Path, config: dict[str, Any], repairs: Counter[str]) -> Iterator[tuple[Path, str]]:
@@ -122,12 +110,8 @@ def _locate(entry: str, bases: list[Path], fewest_parts: int) -> Path | None:
     tails = [parts[start:] for start in range(max(1, len(parts) - fewest_parts + 1))]
     if parts and split_named(Path(parts[-1]).stem):
         tails.append(parts[-1:])
-    options = [base.joinpath(*tail) for base in bases[::-1] for tail in tails] + [
-        base / written for base in bases
-    ]
-    return next(
-        (option.resolve() if ".." in option.parts else option for option in options if option.exists()), None
-    )
+    options = [base.joinpath(*tail) for base in bases[::-1] for tail in tails] + [base / written for base in bases]
+    return next((option.resolve() if ".." in option.parts else option for option in options if option.exists()), None)
 
 
 def _by_folder(root: Path) -> list[tuple[Path, str]]:
@@ -149,14 +133,8 @@ def _class_names(source: Path, config: dict[str, Any], root: Path) -> tuple[str,
         if set(names) != set(map(str, range(len(names)))):
             raise InputError(f"{source}: the keys of 'names' must count up from 0 without gaps.")
         names = [names[str(number)] for number in range(len(names))]
-    if (
-        isinstance(names, str)
-        or len(names) > MOST_CLASSES
-        or not all(isinstance(name, str) for name in names)
-    ):
-        raise InputError(
-            f"{source}: 'names' must be a list of at most {MOST_CLASSES} names, as in [car, person]."
-        )
+    if isinstance(names, str) or len(names) > MOST_CLASSES or not all(isinstance(name, str) for name in names):
+        raise InputError(f"{source}: 'names' must be a list of at most {MOST_CLASSES} names, as in [car, person].")
     if len(set(names)) < len(names):
         raise InputError(f"{source}: the class '{Counter(names).most_common(1)[0][0]}' is named twice.")
     return tuple(names)

@@ -89,19 +89,13 @@ def beat_signal(
     distance = np.linalg.norm(position, axis=-1)
     direction = position[..., [0, 2]] / distance[..., None]
     turn = np.arange(len(radar.antennas)) // len(radar.receivers)
-    fired_at = (
-        np.arange(chirps)[:, None] * radar.loop_period + turn * radar.chirp_period
-    )  # (chirps, antennas)
+    fired_at = np.arange(chirps)[:, None] * radar.loop_period + turn * radar.chirp_period  # (chirps, antennas)
 
     moved = np.broadcast_to(velocity, distance.shape)[..., None, None, :] * fired_at[..., None]
     across_array = (radar.antennas @ direction.swapaxes(-1, -2))[..., None, :, :] / 2
     cycles = 2 * (distance[..., None, None, :] + moved) / radar.wavelength + across_array
-    echo = (amplitude * (distance < radar.max_range)).astype(np.complex64)[..., None, None, :] * _phasor(
-        cycles % 1
-    )
-    beat = (distance / radar.max_range).astype(np.float32)[..., None] * np.arange(
-        radar.samples, dtype=np.float32
-    )
+    echo = (amplitude * (distance < radar.max_range)).astype(np.complex64)[..., None, None, :] * _phasor(cycles % 1)
+    beat = (distance / radar.max_range).astype(np.float32)[..., None] * np.arange(radar.samples, dtype=np.float32)
     return np.asarray(echo @ _phasor(beat)[..., None, :, :])
 
 
@@ -115,9 +109,7 @@ def doppler_fft(cube: Array, radar: Radar) -> Array:
     chirps = cube.shape[-3]
     spectrum = fft.fftshift(fft.fft(cube * _hann(chirps)[:, None, None], axis=-3), -3)
     delay = np.arange(cube.shape[-2]) // len(radar.receivers) * radar.chirp_period
-    return np.asarray(
-        spectrum * _phasor(-2 * np.outer(radar.velocities(chirps), delay) / radar.wavelength)[..., None]
-    )
+    return np.asarray(spectrum * _phasor(-2 * np.outer(radar.velocities(chirps), delay) / radar.wavelength)[..., None])
 
 
 def angle_fft(cube: Array, radar: Radar, bins: int = 64) -> Array:
@@ -171,9 +163,7 @@ class Resampler:
 
     def __call__(self, polar: Array) -> Array:
         flat = polar.reshape(-1, self.matrix.shape[1])
-        return np.stack([self.matrix @ one for one in flat]).reshape(
-            *polar.shape[:-2], self.pixels, self.pixels
-        )
+        return np.stack([self.matrix @ one for one in flat]).reshape(*polar.shape[:-2], self.pixels, self.pixels)
 
 
 def _hann(length: int) -> Array:

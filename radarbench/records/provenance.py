@@ -12,9 +12,7 @@ LIBRARIES = ("numpy", "scipy", "sklearn", "torch", "torchvision", "fvcore", "PIL
 
 
 def provenance(seconds: dict[str, float]) -> Provenance:
-    loaded = {
-        name: str(getattr(sys.modules[name], "__version__", "")) for name in LIBRARIES if name in sys.modules
-    }
+    loaded = {name: str(getattr(sys.modules[name], "__version__", "")) for name in LIBRARIES if name in sys.modules}
     hardware: dict[str, str | int] = {
         "system": platform.system(),
         "machine": platform.machine(),

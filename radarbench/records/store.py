@@ -49,9 +49,7 @@ class Store:
             return run
         if (Path(run) / RECORD).is_file():
             return read_record(Path(run).absolute())
-        found = {
-            record.id: record for record in self.records() if str(run) and record.id.startswith(str(run))
-        }
+        found = {record.id: record for record in self.records() if str(run) and record.id.startswith(str(run))}
         if len(found) > 1:
             raise InputError(f"'{run}' starts the ids of several runs: {', '.join(found)}. Give more of it.")
         if not found:

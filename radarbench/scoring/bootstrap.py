@@ -40,9 +40,7 @@ class Resamples:
         return Resamples(self.group[rows], self.counts)
 
     def score(self, scorer: Scorer) -> Figures:
-        chunks = np.array_split(
-            self.counts, np.clip(len(self.counts) * len(self.group) // WEIGHTS_AT_ONCE, 1, 50)
-        )
+        chunks = np.array_split(self.counts, np.clip(len(self.counts) * len(self.group) // WEIGHTS_AT_ONCE, 1, 50))
         parts = [scorer.weighted(counts[:, self.group].astype(float)) for counts in chunks]
         return Figures(
             {name: np.concatenate([part.overall[name] for part in parts]) for name in parts[0].overall},

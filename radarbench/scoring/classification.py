@@ -26,9 +26,7 @@ class ClassificationScorer(Scorer):
         "": "the class never occurs",
     }
 
-    def __init__(
-        self, truth: Array, probabilities: Array, positive: int | None = None, folds: Array | None = None
-    ):
+    def __init__(self, truth: Array, probabilities: Array, positive: int | None = None, folds: Array | None = None):
         self.truth, self.probabilities, self.positive = truth, probabilities, positive
         self.samples, self.classes = probabilities.shape
         self.folds = np.zeros(self.samples, int) if folds is None else folds
@@ -36,9 +34,7 @@ class ClassificationScorer(Scorer):
     def confusion(self, weights: Array) -> Array:
         """(weightings, true class, predicted class)."""
         cell = self.truth * self.classes + self.probabilities.argmax(1)
-        return sums_by(weights, np.arange(self.samples), cell, self.classes**2).reshape(
-            -1, *[self.classes] * 2
-        )
+        return sums_by(weights, np.arange(self.samples), cell, self.classes**2).reshape(-1, *[self.classes] * 2)
 
     def weighted(self, weights: Array) -> Figures:
         confusion = self.confusion(weights)

@@ -29,9 +29,7 @@ class DetectionScorer(Scorer):
         "": "there are no true boxes",
     }
 
-    def __init__(
-        self, truth: Sequence[Boxes], found: Sequence[Boxes], classes: int, threshold: float | None = None
-    ):
+    def __init__(self, truth: Sequence[Boxes], found: Sequence[Boxes], classes: int, threshold: float | None = None):
         self.samples, self.classes = len(truth), classes
         true_table, detections = BoxTable.of(truth).in_order(), BoxTable.of(found).best(classes)
         hit, excused = match(true_table, detections, classes)
@@ -49,8 +47,7 @@ class DetectionScorer(Scorer):
 
         counted = (self.detections.boxes.scores >= self.threshold) & ~self.excused[:, 0]
         claimed, right = (
-            sums_by(weights, image[rows], labels[rows], self.classes)
-            for rows in (counted, counted & self.hit[:, 0])
+            sums_by(weights, image[rows], labels[rows], self.classes) for rows in (counted, counted & self.hit[:, 0])
         )
         by_class = {
             "map50": ap[..., 0],

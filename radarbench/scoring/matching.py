@@ -26,10 +26,7 @@ class BoxTable:
     def of(cls, images: Sequence[Boxes]) -> "BoxTable":
         image = np.repeat(np.arange(len(images)), [len(boxes) for boxes in images])
         every = [Boxes([], []), *images]
-        columns = (
-            np.concatenate([getattr(b, name) for b in every])
-            for name in ("xyxy", "labels", "scores", "ignore")
-        )
+        columns = (np.concatenate([getattr(b, name) for b in every]) for name in ("xyxy", "labels", "scores", "ignore"))
         return cls(image, Boxes(*columns))
 
     def __getitem__(self, rows: Array) -> "BoxTable":
@@ -37,9 +34,7 @@ class BoxTable:
 
     def split(self, images: int) -> list[Boxes]:
         """The inverse of `of`, for rows in order of image."""
-        return [
-            self.boxes[first:last] for first, last in pairwise(np.searchsorted(self.image, range(images + 1)))
-        ]
+        return [self.boxes[first:last] for first, last in pairwise(np.searchsorted(self.image, range(images + 1)))]
 
     def in_order(self) -> "BoxTable":
         """By image, class, falling score and then box: an order that owes nothing to the rows' own."""
@@ -56,9 +51,7 @@ class BoxTable:
         return ordered[_rank_among_equals(ordered.cells(classes)) < most]
 
 
-def match(
-    truth: BoxTable, found: BoxTable, classes: int, thresholds: Array = IOU_THRESHOLDS
-) -> tuple[Array, Array]:
+def match(truth: BoxTable, found: BoxTable, classes: int, thresholds: Array = IOU_THRESHOLDS) -> tuple[Array, Array]:
     """Whether each detection is a hit, and whether it is excused by an ignored box: both (detections, thresholds).
 
     Both tables must be `in_order`. By falling score, each detection takes the free box of its image and
@@ -89,9 +82,7 @@ def _rank_among_equals(ordered: Array) -> Array:
     return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
 
 
-def _overlapping_pairs(
-    truth: BoxTable, found: BoxTable, classes: int, least: float
-) -> tuple[Array, Array, Array]:
+def _overlapping_pairs(truth: BoxTable, found: BoxTable, classes: int, least: float) -> tuple[Array, Array, Array]:
     """Each detection and true box of one cell that overlap by at least `least`, and by how much."""
     true_cells, found_cells = truth.cells(classes), found.cells(classes)
     first = np.searchsorted(true_cells, found_cells)

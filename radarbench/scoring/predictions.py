@@ -19,11 +19,7 @@ PROBABILITY_DIGITS = 9
 
 def finish_boxes(found: Any, names: Array, sizes: Array, spec: Spec) -> list[Boxes]:
     """A detector's output for the samples `names`, in the pixels of their original `sizes`."""
-    if (
-        not isinstance(found, Sequence)
-        or len(found) != len(names)
-        or not all(isinstance(b, Boxes) for b in found)
-    ):
+    if not isinstance(found, Sequence) or len(found) != len(names) or not all(isinstance(b, Boxes) for b in found):
         raise RunError(f"predict() must return a list of {len(names)} radarbench.Boxes, one for each image.")
     table, classes = BoxTable.of(found), len(spec.classes)
     xyxy, labels, scores = table.boxes.xyxy, table.boxes.labels, table.boxes.scores
@@ -34,9 +30,7 @@ def finish_boxes(found: Any, names: Array, sizes: Array, spec: Spec) -> list[Box
         (~((scores >= 0) & (scores <= 1)), "a score outside 0 to 1"),
     ):
         if wrong.any():
-            raise RunError(
-                f"For the sample '{names[table.image[wrong.argmax()]]}', predict() gave {problem}."
-            )
+            raise RunError(f"For the sample '{names[table.image[wrong.argmax()]]}', predict() gave {problem}.")
     stretch, limit = (np.tile(pair[table.image], 2) for pair in (stretch_of(sizes, spec.shape[-1]), sizes))
     xyxy = (xyxy / stretch).clip(0, limit).round(PIXEL_DECIMALS)
     table = BoxTable(table.image, Boxes(xyxy, labels, scores.round(SCORE_DECIMALS)))
@@ -66,6 +60,4 @@ def encode(found: list[Boxes] | Array, names: Array, folds: Array) -> bytes:
         columns |= {"xyxy": table.boxes.xyxy, "score": table.boxes.scores}
     else:
         columns["probabilities"] = found
-    return json.dumps(
-        {name: column.tolist() for name, column in columns.items()}, separators=(",", ":")
-    ).encode()
+    return json.dumps({name: column.tolist() for name, column in columns.items()}, separators=(",", ":")).encode()

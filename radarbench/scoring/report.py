@@ -38,9 +38,7 @@ def report(
             name: metrics({metric: values[:, label] for metric, values in figures.by_class.items()})
             for label, name in enumerate(classes)
         },
-        by_tag={
-            tag: {name: of_slice(rows) for name, rows in _slices(values)} for tag, values in tags.items()
-        },
+        by_tag={tag: {name: of_slice(rows) for name, rows in _slices(values)} for tag, values in tags.items()},
         threshold=scorer.threshold if isinstance(scorer, DetectionScorer) else None,
         confusion=scorer.confusion(plain)[0].tolist() if isinstance(scorer, ClassificationScorer) else None,
     )

@@ -34,9 +34,7 @@ class Scorer(ABC):
 
     def plain(self) -> dict[str, float]:
         """The overall metrics, with every sample counted once."""
-        return {
-            name: float(value[0]) for name, value in self.weighted(np.ones((1, self.samples))).overall.items()
-        }
+        return {name: float(value[0]) for name, value in self.weighted(np.ones((1, self.samples))).overall.items()}
 
 
 def ratio(top: Array, bottom: Array) -> Array:

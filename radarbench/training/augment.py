@@ -41,9 +41,7 @@ def warp_images(images: Tensor, targets: Targets, spec: Spec) -> tuple[Tensor, T
         grid = nn.functional.affine_grid(back, list(images.shape), align_corners=False)
         warped = nn.functional.grid_sample(images, grid, align_corners=False)
 
-    a, b = (
-        ((2 * corner / size - 1) * factor + offset + 1) * size / 2 for corner in targets.xyxy.split(2, -1)
-    )
+    a, b = (((2 * corner / size - 1) * factor + offset + 1) * size / 2 for corner in targets.xyxy.split(2, -1))
     low, high = torch.minimum(a, b), torch.maximum(a, b)
     seen_low, seen_high = (corner.clamp(min=0).minimum(size) for corner in (low, high))
     present = targets.present & ((seen_high - seen_low).prod(-1) > LEAST_IN_VIEW * (high - low).prod(-1))

@@ -75,7 +75,5 @@ class Checkpoints:
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": moments})
         # The fused optimiser walks memory in order, so each moment must be laid out as its parameter is.
         for parameter, own in self.optimiser.state.items():
-            own.update(
-                {name: torch.empty_like(parameter).copy_(t) for name, t in own.items() if name != "step"}
-            )
+            own.update({name: torch.empty_like(parameter).copy_(t) for name, t in own.items() if name != "step"})
         return State(**figures)

@@ -54,27 +54,21 @@ class Standardised(Classifier):
 
 class TorchClassifier(TorchAdapter[Classifier]):
     def __init__(self, module: nn.Module, spec: Spec, recipe: Recipe, start: Path | None):
-        super().__init__(
-            module if isinstance(module, Classifier) else Standardised(module), spec, recipe, start
-        )
+        super().__init__(module if isinstance(module, Classifier) else Standardised(module), spec, recipe, start)
         self.wanted_aux = list(inspect.signature(self.network.forward).parameters)[1:]
 
     def lesson(self, train: Samples, val: Samples) -> Lesson:
         return ClassificationLesson(self, train, val)
 
     def logits(self, network: Classifier, x: Tensor, aux: Mapping[str, Array], rows: Array | slice) -> Tensor:
-        logits: Tensor = network(
-            x, **{name: self.tensor(aux[name][rows]) for name in self.wanted_aux if name in aux}
-        )
+        logits: Tensor = network(x, **{name: self.tensor(aux[name][rows]) for name in self.wanted_aux if name in aux})
         if logits.shape != (expected := (len(x), len(self.spec.classes))):
             raise RunError(f"The network gave logits of shape {tuple(logits.shape)}, not {expected}.")
         return logits.float()
 
     def probabilities(self, network: Classifier, inputs: Inputs) -> Array:
         chunks = self.chunks(len(inputs.x))
-        logits = [
-            self.logits(network, self.tensor(inputs.x[rows]).float(), inputs.aux, rows) for rows in chunks
-        ]
+        logits = [self.logits(network, self.tensor(inputs.x[rows]).float(), inputs.aux, rows) for rows in chunks]
         return torch.cat(logits).cpu().double().softmax(1).numpy()
 
     def predict(self, test: Inputs) -> Array:
@@ -90,12 +84,8 @@ class ClassificationLesson(Lesson):
 
     def loss(self, rows: Array) -> Tensor:
         adapter = self.adapter
-        logits = adapter.logits(
-            adapter.network, flip_samples(self.feed[rows], adapter.spec), self.train.aux, rows
-        )
+        logits = adapter.logits(adapter.network, flip_samples(self.feed[rows], adapter.spec), self.train.aux, rows)
         return nn.functional.cross_entropy(logits, adapter.tensor(self.train.y[rows]))
 
     def validate(self) -> dict[str, float]:
-        return ClassificationScorer(
-            self.val.y, self.adapter.probabilities(self.adapter.network, self.val)
-        ).plain()
+        return ClassificationScorer(self.val.y, self.adapter.probabilities(self.adapter.network, self.val)).plain()

@@ -54,15 +54,11 @@ class TorchvisionStyle(Detector):
         self.network = network
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
-        return tuple(
-            found[key] for found in self.network(list(images)) for key in ("boxes", "labels", "scores")
-        )
+        return tuple(found[key] for found in self.network(list(images)) for key in ("boxes", "labels", "scores"))
 
     def loss(self, images: Tensor, targets: Targets) -> Tensor:
         each = zip(targets.xyxy, targets.labels, targets.present, strict=True)
-        losses = self.network(
-            list(images), [{"boxes": b[real], "labels": c[real] + 1} for b, c, real in each]
-        )
+        losses = self.network(list(images), [{"boxes": b[real], "labels": c[real] + 1} for b, c, real in each])
         return torch.stack([*losses.values()] if isinstance(losses, dict) else [losses]).sum()
 
     def detect(self, images: Tensor) -> list[Boxes]:
@@ -74,19 +70,13 @@ class TorchvisionStyle(Detector):
 
 class TorchDetector(TorchAdapter[Detector]):
     def __init__(self, module: nn.Module, spec: Spec, recipe: Recipe, start: Path | None):
-        super().__init__(
-            module if isinstance(module, Detector) else TorchvisionStyle(module), spec, recipe, start
-        )
+        super().__init__(module if isinstance(module, Detector) else TorchvisionStyle(module), spec, recipe, start)
 
     def lesson(self, train: Samples, val: Samples) -> Lesson:
         return DetectionLesson(self, train, val)
 
     def detect(self, network: Detector, x: Array) -> list[Boxes]:
-        return [
-            boxes
-            for rows in self.chunks(len(x))
-            for boxes in network.detect(network.scaled(self.tensor(x[rows])))
-        ]
+        return [boxes for rows in self.chunks(len(x)) for boxes in network.detect(network.scaled(self.tensor(x[rows])))]
 
     def predict(self, test: Inputs) -> list[Boxes]:
         """In fp32 throughout, so that an image's boxes depend neither on its batch nor on the hardware."""

@@ -20,9 +20,7 @@ def choose_device(requested: str = "auto") -> str:
     if requested == "auto":
         return present[0]
     if requested not in present:
-        raise InputError(
-            f"--device {requested}: this machine has no such device. Use auto, {', '.join(present)}."
-        )
+        raise InputError(f"--device {requested}: this machine has no such device. Use auto, {', '.join(present)}.")
     return requested
 
 

@@ -86,9 +86,7 @@ def train(network: nn.Module, lesson: Lesson, recipe: Recipe, run: RunContext) -
             state.losses += torch.stack(losses).tolist()
             losses.clear()
             if not np.isfinite(state.losses).all():
-                raise RunError(
-                    f"Training diverged: the loss is not finite. Try a lower lr than {recipe.lr:g}."
-                )
+                raise RunError(f"Training diverged: the loss is not finite. Try a lower lr than {recipe.lr:g}.")
             if epoch_over:
                 _validate(network, lesson, state, run, seen)
             if state.step < steps:

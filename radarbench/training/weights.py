@@ -16,9 +16,7 @@ NAMED_AT_MOST = 12
 
 def write_tensors(tensors: Mapping[str, Tensor], path: Path, metadata: dict[str, str] | None = None) -> None:
     # Copies, because safetensors takes neither channels-last tensors nor ones that share memory.
-    plain = {
-        name: t.to("cpu", copy=True, memory_format=torch.contiguous_format) for name, t in tensors.items()
-    }
+    plain = {name: t.to("cpu", copy=True, memory_format=torch.contiguous_format) for name, t in tensors.items()}
     try:
         save_file(plain, path, metadata)
     except SafetensorError as error:
@@ -28,9 +26,7 @@ def write_tensors(tensors: Mapping[str, Tensor], path: Path, metadata: dict[str,
 def read_tensors(path: Path) -> dict[str, Tensor]:
     """The tensors of a safetensors file, or of a plain state dict that `torch.save` wrote."""
     try:
-        found = (
-            load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
-        )
+        found = load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
     except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, KeyError, IndexError) as error:
         raise InputError(
             f"{path} is damaged, or holds more than tensors and so could run code. "
@@ -57,9 +53,7 @@ def start_from(network: nn.Module, path: Path, keep: Collection[str]) -> str:
         "Not in the file": [name for name in own if name not in given and name not in keep],
     }
     sentences = [f"{reason}: {_some(names)}." for reason, names in skipped.items() if names]
-    return " ".join(
-        [f"Loaded {len(fitting)} of the model's {len(own)} tensors from {path.name}.", *sentences]
-    )
+    return " ".join([f"Loaded {len(fitting)} of the model's {len(own)} tensors from {path.name}.", *sentences])
 
 
 def _some(names: list[str]) -> str:

@@ -46,16 +46,11 @@ def echoes_of(track: Track, others: Sequence[Track], random: RandomState) -> Ech
     level = np.zeros(xy.shape[:2])
     if track.sort.solid:
         incidence = np.arccos(-(track.turned(points.normal) * outward).sum(-1).clip(-1, 1))
-        level += np.where(
-            incidence < np.pi / 2, FLASH_DB * np.exp(-((incidence / FLASH_WIDTH) ** 2) / 2), FAR_SIDE_DB
-        )
+        level += np.where(incidence < np.pi / 2, FLASH_DB * np.exp(-((incidence / FLASH_WIDTH) ** 2) / 2), FAR_SIDE_DB)
     for other in others:
         level += SHADOW_DB * other.hides(xy)
     amplitude = (
-        np.sqrt(points.rcs)
-        * 10 ** (level / 20)
-        * gain(position)
-        * _fading(level.shape, track.sort.steady, random)
+        np.sqrt(points.rcs) * 10 ** (level / 20) * gain(position) * _fading(level.shape, track.sort.steady, random)
     )
     return Echoes(position, amplitude, track.speed * (track.turned(np.array([[1.0, 0]])) * outward).sum(-1))
 
@@ -70,9 +65,7 @@ def ghosts_of(echoes: Echoes, mirror: Track, loss_db: float) -> list[Echoes]:
     own, radar = mirror.to_own(xy), mirror.to_own(np.zeros_like(xy))
     side = np.sign(radar[..., 1])
     before, radar_before = (side * place[..., 1] - mirror.size[1] / 2 for place in (own, radar))
-    met_at = radar[..., 0] + (own[..., 0] - radar[..., 0]) * radar_before / np.maximum(
-        radar_before + before, 1e-9
-    )
+    met_at = radar[..., 0] + (own[..., 0] - radar[..., 0]) * radar_before / np.maximum(radar_before + before, 1e-9)
     bounces = (before > 0) & (radar_before > 0) & (np.abs(met_at) < mirror.size[0] / 2)
     if not bounces.any():
         return []
@@ -102,9 +95,7 @@ def clutter(frames: int, rcs_db: float, random: RandomState) -> Echoes:
 
 def complex_noise(shape: tuple[int, ...], random: RandomState) -> Array:
     """Circular Gaussian, of unit power."""
-    return np.asarray(
-        random.normal(0, np.sqrt(0.5), (*shape, 2)).astype(np.float32).view(np.complex64)[..., 0]
-    )
+    return np.asarray(random.normal(0, np.sqrt(0.5), (*shape, 2)).astype(np.float32).view(np.complex64)[..., 0])
 
 
 def _fading(shape: tuple[int, ...], steady: float, random: RandomState) -> Array:

@@ -55,9 +55,7 @@ class Track:
     def edge(self) -> Array:
         """(frames, n, 2) points around its footprint, the corners among them."""
         corners = np.cumsum(np.tile(self.size[::-1], 2)) / (2 * self.size.sum())
-        return np.asarray(
-            self.centre[:, None] + self.turned(outline(self.size, np.r_[corners, np.arange(20) / 20])[0])
-        )
+        return np.asarray(self.centre[:, None] + self.turned(outline(self.size, np.r_[corners, np.arange(20) / 20])[0]))
 
     def hides(self, xy: Array) -> Array:
         """Whether it stands between the radar and each of (frames, n, 2) points."""
@@ -84,9 +82,7 @@ def make_scene(first_label: int, frames: int, random: RandomState) -> list[Track
     for label in sorted(labels, reverse=True):  # the large ones first
         for _ in range(ATTEMPTS):
             track = _wander(int(label), frames, random)
-            if _in_view(track) and not any(
-                _obstructs(track, other) or _obstructs(other, track) for other in tracks
-            ):
+            if _in_view(track) and not any(_obstructs(track, other) or _obstructs(other, track) for other in tracks):
                 tracks.append(track)
                 break
     return tracks or make_scene(first_label, frames, random)
@@ -107,9 +103,7 @@ def _in_view(track: Track) -> bool:
     if (np.abs(np.arctan2(*track.centre.T)) > FIELD_OF_VIEW).any():
         return False
     x, y = np.moveaxis(track.edge, -1, 0)
-    return bool(
-        ((np.abs(x) < GRID.side / 2) & (y > NEAREST) & (np.hypot(x, y) < RADAR.max_range - 0.2)).all()
-    )
+    return bool(((np.abs(x) < GRID.side / 2) & (y > NEAREST) & (np.hypot(x, y) < RADAR.max_range - 0.2)).all())
 
 
 def _obstructs(track: Track, other: Track) -> bool:

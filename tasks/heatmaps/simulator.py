@@ -38,13 +38,9 @@ class Recording:
     clean: Array
 
 
-def simulate(
-    recordings: int, snr_db: float, clutter_dbsm: float, bounce_loss_db: float, seed: int
-) -> Dataset:
+def simulate(recordings: int, snr_db: float, clutter_dbsm: float, bounce_loss_db: float, seed: int) -> Dataset:
     if not 1 <= recordings <= MOST_RECORDINGS or not 0 <= seed < 2**32:
-        raise InputError(
-            f"simulated: recordings must be from 1 to {MOST_RECORDINGS:,}, and seed from 0 to 2**32 - 1."
-        )
+        raise InputError(f"simulated: recordings must be from 1 to {MOST_RECORDINGS:,}, and seed from 0 to 2**32 - 1.")
     made = [
         _record(number % len(SORTS), snr_db, clutter_dbsm, bounce_loss_db, RandomState([seed, number]))
         for number in range(recordings)
@@ -69,9 +65,7 @@ def simulate(
     )
 
 
-def _record(
-    label: int, snr_db: float, clutter_dbsm: float, bounce_loss_db: float, random: RandomState
-) -> Recording:
+def _record(label: int, snr_db: float, clutter_dbsm: float, bounce_loss_db: float, random: RandomState) -> Recording:
     tracks = make_scene(label, FRAMES, random)
     snr_db += random.uniform(-SNR_SPREAD_DB, SNR_SPREAD_DB)
     direct, unwanted = [], [clutter(FRAMES, clutter_dbsm, random)]

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+MODEL ?= yolov7-pm
+BIN := $(CURDIR)/.venv/bin
+READY := .venv/.ready
+
+.PHONY: run test lint
+
+run: $(READY)
+	"$(BIN)/radarbench" run --task heatmaps --model '$(MODEL)'
+
+test: $(READY)
+	"$(BIN)/pytest"
+
+# mypy and import-linter cannot see the folders that pyproject.toml maps into the package, so they read a
+# copy that is laid out as the wheel is.
+lint: $(READY)
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	rm -rf .venv/staged && mkdir .venv/staged
+	cp -R radarbench pyproject.toml .venv/staged && cp -R tasks baselines results .venv/staged/radarbench
+	cd .venv/staged && "$(BIN)/mypy" --cache-dir ../mypy -p radarbench && "$(BIN)/lint-imports" --no-cache
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install --editable '.[dev]'
+	touch $@

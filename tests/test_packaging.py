@@ -1,0 +1,28 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_wheel_holds_everything_under_one_name_and_finds_a_new_folder(tmp_path):
+    for name in ("radarbench", "tasks", "baselines", "results"):
+        shutil.copytree(ROOT / name, tmp_path / "source" / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, "source")
+    Path("source/baselines/new").mkdir()
+    shutil.copy(ROOT / "tests/plugins/finder.py", "source/baselines/new/__init__.py")
+    build = "import setuptools.build_meta as backend; backend.build_wheel('..')"
+    subprocess.run([sys.executable, "-c", build], cwd="source", check=True, capture_output=True)
+
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {"radarbench"}
+        wheel.extractall("site")
+    line = ["run", "--task", "heatmaps", "--dataset", "simulated[recordings=5]", "--model", "finder", "--json"]
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
+    done = subprocess.run([sys.executable, "-m", "radarbench", *line], env=environment, check=True, capture_output=True)
+    assert json.loads(done.stdout)[0]["model"]["name"] == "finder"
