@@ -41,7 +41,7 @@ def show_record(record: Record) -> RenderableType:
     """A run's test scores, overall and by class, and its cost."""
     title = f"{record.model.label}, seed {record.seed}, on {_data_name(record)}: run {record.id[:12]}"
     overall = [(TITLES.get(name, name), show_metric(m), m.reason or "") for name, m in record.metrics.items()]
-    parts = [text(title, "bold"), table(["test", "score [95%]", ""], overall)]
+    parts: list[RenderableType] = [text(title, "bold"), table(["test", "score [95%]", ""], overall)]
     if len(record.per_class) > 1:
         names = [name for name in next(iter(record.per_class.values())) if name != "f1"]
         titles = [TITLES.get(name, name).removeprefix("m") for name in names]
@@ -85,7 +85,7 @@ def show_board(ranking: Ranking, highlight: Collection[str] = ()) -> RenderableT
         f"In brackets, {'approximate ' * split.approximate_intervals}95% intervals. "
         "Rows are your own runs unless marked published."
     )
-    parts = [
+    parts: list[RenderableType] = [
         text(title, "bold"),
         table(["#", "model", *figures], rows, ["#", *figures]),
         text(caption, "dim"),

@@ -71,7 +71,7 @@ class Dataset:
         }
         if uneven := [name for name, column in columns.items() if len(column) != count]:
             raise ValueError(f"The dataset has {count} samples, but {len(columns[uneven[0]])} rows of '{uneven[0]}'.")
-        if (self.x.shape[1:], self.x.dtype) != (tuple(self.spec.shape), self.spec.dtype):
+        if (self.x.shape[1:], self.x.dtype.name) != (tuple(self.spec.shape), self.spec.dtype):
             raise ValueError(f"The samples are {self.x.dtype} {self.x.shape[1:]}, which is not what the spec says.")
 
     def __len__(self) -> int:

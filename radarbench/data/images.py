@@ -107,7 +107,7 @@ def _header(path: Path) -> tuple[str, int, int, int]:
     """The dtype, channels, height and width that `read_image` will give."""
     if path.suffix.lower() == ".npy":
         image = read_image(path)
-        return image.dtype.name, *image.shape
+        return image.dtype.name, image.shape[0], image.shape[1], image.shape[2]
     with _opened(path) as file:
         mode = _mode(file)
         return "float32" if mode == "F" else "uint8", 3 if mode == "RGB" else 1, file.height, file.width

@@ -62,7 +62,7 @@ def match(truth: BoxTable, found: BoxTable, classes: int, thresholds: Array = IO
     ignored = truth.boxes.ignore[box]
     excused = np.zeros((len(found.image), len(thresholds)), bool)
     np.logical_or.at(excused, detection[ignored], enough[ignored])
-    detection, box, overlap, enough = (column[~ignored] for column in (detection, box, overlap, enough))
+    detection, box, overlap, enough = detection[~ignored], box[~ignored], overlap[~ignored], enough[~ignored]
 
     # Detections compete only within a cell, so the n-th contender of every cell can move in the same turn.
     contenders, contender = np.unique(detection, return_inverse=True)

@@ -1,6 +1,7 @@
 """Torch detectors on the training loop."""
 
 from pathlib import Path
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -23,7 +24,7 @@ class Detector(Network):
     """
 
     value_range: Tensor
-    not_pretrained = ("value_range",)
+    not_pretrained: ClassVar[tuple[str, ...]] = ("value_range",)
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,7 +37,7 @@ class Detector(Network):
             self.value_range.copy_(torch.tensor([low, high if high > low else low + 1]))
 
     def scaled(self, x: Tensor) -> Tensor:
-        low, high = self.value_range
+        low, high = self.value_range.unbind()
         return (x - low) / (high - low)
 
     def loss(self, images: Tensor, targets: Targets) -> Tensor:
