@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -16,6 +17,10 @@ from .device import autocast, half_precision
 
 WARM_UP = 0.1
 WEIGHT_DECAY = 0.05
+USUAL_INPUTS = 256
+"""A layer with this many inputs to each output learns at the recipe's own rate."""
+
+LARGEST_FACTOR = 8
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ def train(network: nn.Module, lesson: Lesson, recipe: Recipe, run: RunContext) -
     for rows in _batches(lesson, batch, run.seed, range(state.step, steps)):
         torch.manual_seed(int(np.random.SeedSequence([run.seed, state.step]).generate_state(1)[0]))
         for group in optimiser.param_groups:
-            group["lr"] = recipe.lr * _schedule(state.step, steps)
+            group["lr"] = recipe.lr * group["factor"] * _schedule(state.step, steps)
         if not network.training:
             network.train()
         with autocast(run.device):
@@ -110,10 +115,21 @@ def _validate(network: nn.Module, lesson: Lesson, state: State, run: RunContext,
 
 
 def _optimiser(network: nn.Module, lr: float) -> torch.optim.Optimizer:
-    learned = [p for p in network.parameters() if p.requires_grad]
+    """AdamW, in which a tensor's learning rate follows the size that its values start at.
+
+    Adam moves every value equally far, which is a large change for the small weights of a wide layer and hardly
+    any for a bias or a gain. On a short schedule those would never arrive.
+    """
+    by_inputs = defaultdict(list)
+    for parameter in (p for p in network.parameters() if p.requires_grad):
+        by_inputs[parameter[0].numel() if parameter.squeeze().ndim > 1 else 1].append(parameter)
     groups = [
-        {"params": [p for p in learned if p.squeeze().ndim > 1], "weight_decay": WEIGHT_DECAY},
-        {"params": [p for p in learned if p.squeeze().ndim <= 1], "weight_decay": 0.0},
+        {
+            "params": parameters,
+            "factor": (factor := min(LARGEST_FACTOR, math.sqrt(USUAL_INPUTS / inputs))),
+            "weight_decay": WEIGHT_DECAY / factor * (inputs > 1),
+        }
+        for inputs, parameters in by_inputs.items()
     ]
     return torch.optim.AdamW(groups, lr, betas=(0.9, 0.99), fused=True)
 
