@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .analysing import Study as Study
+    from .analysing import analyse as analyse
     from .boards.leaderboard import leaderboard as leaderboard
     from .contract import Boxes as Boxes
     from .contract import Inputs as Inputs
@@ -13,13 +15,16 @@ if TYPE_CHECKING:
     from .data.loading import load_data as load_data
     from .definitions import Budget as Budget
     from .definitions import Card as Card
+    from .definitions import Report as Report
     from .definitions import Task as Task
     from .errors import InputError as InputError
     from .errors import RunError as RunError
     from .listing import list as list
+    from .predicting import predict as predict
     from .pricing import cost as cost
     from .records.schema import Cost as Cost
     from .records.schema import Record as Record
+    from .registry import analysis as analysis
     from .registry import card as card
     from .registry import model as model
     from .registry import simulator as simulator
@@ -30,24 +35,25 @@ if TYPE_CHECKING:
     from .spec import Axis as Axis
     from .spec import Spec as Spec
     from .trained import load as load
-    from .trained import predict as predict
 
 # Names load on first use, so that registering a plugin or printing help costs no NumPy and no torch.
 _HOMES = {
+    "analysing": ("Study", "analyse"),
     "boards.leaderboard": ("leaderboard",),
     "contract": ("Boxes", "Inputs", "RunContext", "Samples"),
     "data.dataset": ("Dataset",),
     "data.loading": ("load_data",),
-    "definitions": ("Budget", "Card", "Task"),
+    "definitions": ("Budget", "Card", "Report", "Task"),
     "errors": ("InputError", "RunError"),
     "listing": ("list",),
+    "predicting": ("predict",),
     "pricing": ("cost",),
     "records.schema": ("Cost", "Record"),
-    "registry": ("card", "model", "simulator", "step", "task"),
+    "registry": ("analysis", "card", "model", "simulator", "step", "task"),
     "runner": ("run",),
     "scoring.cost": ("count_cost",),
     "spec": ("Axis", "Spec"),
-    "trained": ("load", "predict"),
+    "trained": ("load",),
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from . import settings
 from .contract import Array, Boxes
 from .data.dataset import Dataset, stretch_of
 from .data.leaks import link
@@ -58,8 +59,12 @@ class Arena:
     def dataset_info(self) -> DatasetInfo:
         source, folds = self.loaded.source, self.split.folds
         counts = {name: sum(len(getattr(fold, name)) for fold in folds) // len(folds) for name in ("train", "val")}
+        usual = settings.defaults(source.read if isinstance(source, Card) else source.make)
+        changed = {key: value for key, value in self.loaded.settings.items() if usual.get(key) != value}
         return DatasetInfo(
-            name=source.name,
+            name=self.loaded.name,
+            label=settings.written(self.loaded.name, changed),
+            source=source.name,
             params=dict(self.loaded.settings),
             fingerprint=self.loaded.fingerprint,
             simulated=isinstance(source, Simulator),
@@ -67,6 +72,7 @@ class Arena:
             counts={**counts, "test": len(self.test_rows)},
             spec=self.dataset.spec,
             repairs=dict(self.dataset.repairs),
+            notes=list(self.dataset.notes),
         )
 
     @cached_property
@@ -102,15 +108,14 @@ class Arena:
         dataset = self.dataset
         columns = {"ids": dataset.ids, "groups": dataset.groups, **dataset.tags, **dataset.aux}
         described = {name: digest(values.tobytes().hex()) for name, values in columns.items()}
-        return digest(self.board.id, asdict(dataset.spec), described, self.task.metric, self.task.positive)
+        return digest(self.board.id, asdict(dataset.spec), described, self.task.metric)
 
     def scorer(self, answers: Answers, threshold: float | None = None) -> Scorer:
         """For detection, no `threshold` means the best one on these very answers."""
         truth, classes = self.dataset.truth(answers.rows), self.dataset.spec.classes
         if self.task.kind == "detection":
             return DetectionScorer(truth, answers.found, len(classes), threshold)
-        positive = classes.index(self.task.positive) if len(classes) == 2 and self.task.positive in classes else None
-        return ClassificationScorer(truth, answers.found, positive, answers.folds)
+        return ClassificationScorer(truth, answers.found, self.dataset.spec.positive_index, answers.folds)
 
     def score(self, test: Answers, validation: Scorer) -> tuple[Scores, dict[str, Array]]:
         """The test scores, at the threshold that `validation` chose, and the metrics on each resample."""
@@ -132,6 +137,11 @@ class Arena:
         dataset, source = self.dataset, self.loaded.source
         if isinstance(source, Card) and source.official_test not in (None, len(self.test_rows)):
             yield f"The official test split of {source.name} has {source.official_test} samples; this is not it."
+        if self.task.kind == "classification" and not any(dataset.groups):
+            yield (
+                "The data names no groups, so its samples count as independent. If some share a recording or an "
+                "object, add a 'group' column, a folder for each, or --group-by."
+            )
         if self.board.split.approximate_intervals:
             yield f"With only {self.board.split.test_groups} test groups, the intervals are approximate."
         if dataset.sizes is not None:

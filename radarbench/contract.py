@@ -79,12 +79,14 @@ class Samples(Inputs):
         groups: (N,) the recording, track or object that each sample comes from.
         tags: Named (N,) arrays to slice by, such as SNR.
         clean: The noise-free twin of `x`, where the dataset has one.
+        weights: (N,) with mean 1, where the task asks that training be balanced over classes and tags.
     """
 
     y: Any
     groups: Array
     tags: Mapping[str, Array] = field(default_factory=dict)
     clean: Array | None = None
+    weights: Array | None = None
 
 
 class Watcher:

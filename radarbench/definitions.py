@@ -19,15 +19,32 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Report:
+    """Figures from one paper.
+
+    Attributes:
+        source: Its title.
+        data: What they were measured on.
+        rows: For each model, its figures by our names for them; scores as fractions.
+        notes: Why they may not be comparable with ours, or with each other.
+    """
+
+    source: str
+    data: str
+    rows: Mapping[str, Mapping[str, float]]
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Task:
     """A question that models are ranked on.
 
     Attributes:
-        spec: A typical sample. `cost` prices it; a user's own data takes its flips, zoom and shift.
+        spec: A typical sample. `cost` prices it; a user's own data takes from it what its files cannot say.
         budgets: By name; `quick` is the default.
         version: Raise it when scores stop being comparable. Boards never span versions.
         rank_by: A metric's name; by default `map50_95` or `balanced_accuracy`, as the kind has it.
-        positive: The class that precision, recall and F1 are about, when there are two.
+        reported: What papers report. It is shown beside the boards, and never ranked.
     """
 
     name: str
@@ -37,7 +54,7 @@ class Task:
     budgets: Mapping[str, Budget]
     version: int = 1
     rank_by: str = ""
-    positive: str = ""
+    reported: tuple[Report, ...] = ()
 
     @property
     def metric(self) -> str:
@@ -48,6 +65,8 @@ class Task:
 class Card:
     """What is known about a real dataset. The data itself comes from its authors.
 
+    The card named "files" is special: it reads whatever `--data` alone points to.
+
     Attributes:
         source: Where to get it, and in which layout to keep it.
         classes: Replace the names that the files give.
@@ -55,7 +74,9 @@ class Card:
         official_test: The number of samples in its official test split, which is then never re-split.
         size: The input size for detection, in pixels.
         traits: Fields of `Spec` that differ from the task's, such as `flips`.
-        read: `read(path, **settings)` gives the `Dataset`, where the general readers cannot.
+        read: `read(path, **settings)` gives the `Dataset`, where the general readers cannot. If it also
+            takes `like`, `predict` hands it each new file (a `Path` or `Member`), with the model's `Spec` as `like`.
+        companions: Suffixes of files that mean nothing alone. `predict` hands over a folder with them whole.
     """
 
     name: str
@@ -69,6 +90,7 @@ class Card:
     size: int | None = None
     traits: Mapping[str, Any] = field(default_factory=dict)
     read: Callable[..., Any] | None = None
+    companions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -80,6 +102,16 @@ class Simulator:
     summary: str
     version: int
     make: Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A study that belongs to a task: `make(study)` gives the rows of a table."""
+
+    name: str
+    task: str
+    summary: str
+    make: Callable[..., list[dict[str, Any]]]
 
 
 @dataclass(frozen=True)

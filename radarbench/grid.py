@@ -1,6 +1,6 @@
 """Terminal text and tables in which nothing is ever taken for markup."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from rich import box
 from rich.table import Table
@@ -27,3 +27,12 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], right: Colle
     for row in rows:
         grid.add_row(*(cell if isinstance(cell, Text) else text(cell) for cell in row))
     return grid
+
+
+def table_of(rows: Sequence[Mapping[str, object]]) -> Table:
+    """A column for each key. A missing figure shows as a dash."""
+    headers = list(dict.fromkeys(key for row in rows for key in row))
+    figures = {key for row in rows for key, value in row.items() if isinstance(value, int | float)}
+    cells = [[row.get(key) for key in headers] for row in rows]
+    shown = [["-" if v is None else f"{round(v, 3):g}" if isinstance(v, float) else v for v in row] for row in cells]
+    return table(headers, shown, figures)

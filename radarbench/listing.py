@@ -1,6 +1,7 @@
 """What is installed."""
 
 import builtins
+from dataclasses import asdict
 from typing import Any
 
 from . import registry
@@ -20,6 +21,8 @@ def list(sort: str = "models") -> builtins.list[dict[str, Any]]:
                 "kind": t.kind,
                 "rank_by": t.metric,
                 "budgets": [*t.budgets],
+                "analyses": {each.name: each.summary for each in registry.analyses(t.name).all()},
+                "reported": [asdict(report) for report in t.reported],
                 "summary": t.summary,
             }
             for t in registry.tasks.all()

@@ -5,12 +5,11 @@ from dataclasses import replace
 from . import registry
 from .choice import ModelName, choose
 from .data.loading import check_size
-from .data.yolo_labels import MOST_CLASSES
 from .errors import InputError
 from .pipeline import Pipeline, Stage
 from .records.schema import Cost
 from .records.store import Store
-from .spec import IMAGE_AXES, Spec
+from .spec import IMAGE_AXES, MOST_CLASSES, Spec
 
 PUBLISHED_INPUT = Spec((3, 640, 640), tuple(map(str, range(80))), IMAGE_AXES, "uint8")
 """What detector papers state their costs for."""

@@ -9,12 +9,12 @@ from functools import cache
 from importlib import import_module
 from typing import Any, Generic, TypeVar, get_args
 
-from .definitions import Adapter, Card, Simulator, Task
+from .definitions import Adapter, Analysis, Card, Simulator, Task
 from .errors import InputError, unknown
 from .spec import Kind
 
 ENTRY_POINT_GROUP = "radarbench"
-Entry = TypeVar("Entry", Task, Adapter, Card | Simulator)
+Entry = TypeVar("Entry", Task, Adapter, Analysis, Card | Simulator)
 Target = TypeVar("Target", bound=Callable[..., Any])
 
 
@@ -53,12 +53,18 @@ tasks: Shelf[Task] = Shelf("task")
 models: Shelf[Adapter] = Shelf("model")
 steps: Shelf[Adapter] = Shelf("step")
 _datasets: dict[str, Shelf[Card | Simulator]] = {}
+_analyses: dict[str, Shelf[Analysis]] = {}
 _captures: list[list[Adapter]] = []
 
 
 def datasets(task: str) -> Shelf[Card | Simulator]:
     """One task's datasets."""
     return _datasets.setdefault(task, Shelf(f"{task} dataset"))
+
+
+def analyses(task: str) -> Shelf[Analysis]:
+    """One task's analyses."""
+    return _analyses.setdefault(task, Shelf(f"{task} analysis"))
 
 
 def model(name: str, *, kind: Kind, batch: int | None = None, lr: float | None = None) -> Callable[[Target], Target]:
@@ -80,6 +86,11 @@ def step(name: str, *, kind: Kind | None = None) -> Callable[[Target], Target]:
 def simulator(name: str = "simulated", *, task: str, version: int) -> Callable[[Target], Target]:
     """Register a function that returns a `Dataset`. The one named "simulated" is its task's default."""
     return _registering(lambda make: datasets(task).add(Simulator(name, task, _summary(make), version, make)))
+
+
+def analysis(name: str, *, task: str) -> Callable[[Target], Target]:
+    """Register a function that takes a `Study` and returns a table's rows, for `radarbench analyse`."""
+    return _registering(lambda make: analyses(task).add(Analysis(name, task, _summary(make), make)))
 
 
 def task(definition: Task) -> None:
@@ -124,7 +135,7 @@ def _summary(target: object) -> str:
     return inspect.cleandoc(target.__doc__ or "").partition("\n")[0]
 
 
-def _origin(entry: Task | Adapter | Card | Simulator) -> object:
+def _origin(entry: Task | Adapter | Analysis | Card | Simulator) -> object:
     if isinstance(entry, Task | Card):
         return entry
     target = entry.target if isinstance(entry, Adapter) else entry.make

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
-from . import registry, settings
+from . import registry
 from .arena import Arena
 from .choice import ModelName, choose
 from .data.loading import DataRequest, load
@@ -75,15 +75,13 @@ def _obtain(job: Job, force: bool) -> Record:
 
 def _plan(arena: Arena, store: Store) -> Iterator[str]:
     info, board = arena.dataset_info, arena.board
-    usual = settings.defaults(source.read if isinstance(source := arena.loaded.source, Card) else source.make)
-    name = settings.written(info.name, {key: value for key, value in info.params.items() if usual.get(key) != value})
     yield (
-        f"Data {name} ({'simulated' if info.simulated else 'measured'}): {len(info.spec.classes)} class(es), "
+        f"Data {info.label} ({'simulated' if info.simulated else 'measured'}): {len(info.spec.classes)} class(es), "
         f"input {'x'.join(map(str, info.spec.shape))}; {info.counts['train']:,} samples to train, "
         f"{info.counts['val']:,} to validate, {info.counts['test']:,} to test in {board.split.test_groups:,} groups."
     )
     yield from (f"  Repaired: {count:,} {repair}." for repair, count in info.repairs.items())
-    yield from (f"  {note}" for note in [*board.split.notes, *arena.cautions()])
+    yield from (f"  {note}" for note in [*info.notes, *board.split.notes, *arena.cautions()])
     yield (
         f"Each fit sees up to {board.budget.samples:,} samples ({board.budget.samples / info.counts['train']:.1f} "
         f"epochs). Records go to {store.folder}."

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, BadZipFile
 
 from .errors import InputError
 
 STATE = "state.skops"
-TRUSTED_LIBRARIES = ("sklearn.", "numpy.dtype")
+TRUSTED_LIBRARIES = ("sklearn.", "numpy.dtype", "radarbench.spec.", "radarbench.baselines.")
 
 
 def save_adapter(adapter: Any, folder: Path) -> str | None:
@@ -19,7 +20,7 @@ def save_adapter(adapter: Any, folder: Path) -> str | None:
     import skops.io
 
     try:
-        state = skops.io.dumps(vars(adapter))
+        state = skops.io.dumps(vars(adapter), compression=ZIP_DEFLATED, compresslevel=1)
         unsafe = _unsafe(skops.io.get_untrusted_types(data=state), adapter)
     except Exception as error:  # skops meets arbitrary objects here, and no failure may cost the run its record
         return f"its attributes cannot be stored ({error!r}); give it save(folder) and load(folder)"
@@ -34,8 +35,6 @@ def load_adapter(adapter: Any, folder: Path) -> None:
     if hasattr(adapter, "load"):
         adapter.load(folder)
         return
-    from zipfile import BadZipFile
-
     import skops.io
 
     try:
@@ -48,5 +47,5 @@ def load_adapter(adapter: Any, folder: Path) -> None:
 
 
 def _unsafe(types: Iterable[str], adapter: Any) -> list[str]:
-    """Of the types that skops does not vouch for, those from neither scikit-learn nor the adapter's module."""
+    """Of the types that skops does not vouch for, those that are neither known to us nor the adapter's own."""
     return [name for name in types if not name.startswith((*TRUSTED_LIBRARIES, f"{type(adapter).__module__}."))]

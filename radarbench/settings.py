@@ -10,7 +10,7 @@ from typing import Any
 
 from .errors import InputError, unknown
 
-SUPPLIED = ("spec", "path")
+SUPPLIED = ("spec", "path", "like")
 """Parameters that the harness fills in."""
 
 WORDS = {"true": True, "false": False, "none": None, "null": None}

@@ -4,18 +4,30 @@ from dataclasses import dataclass
 from typing import Literal
 
 Kind = Literal["detection", "classification"]
+MOST_CLASSES = 2000
 
 
 @dataclass(frozen=True)
 class Axis:
-    """One axis of a sample. `span` runs from the start of its first cell to the end of its last, in `unit`."""
+    """One axis of a sample.
+
+    Attributes:
+        span: From the start of its first cell to the end of its last, in `unit`.
+        points: Where each value was measured, in `unit`. A model refuses samples on another grid.
+    """
 
     name: str
     unit: str = ""
     span: tuple[float, float] | None = None
+    points: tuple[float, ...] = ()
 
 
 IMAGE_AXES = (Axis("channel"), Axis("y"), Axis("x"))
+COMPLEX = Axis("re, im")
+"""The last axis of complex samples."""
+
+PULSES = Axis("pulse")
+"""The axis of complex samples along which an FFT gives the Doppler spectrum."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,9 @@ class Spec:
         flips: Names of the axes along which a mirrored sample is one that the sensor could record.
         zoom: Training may enlarge or shrink an image by up to a factor of 1 + `zoom`.
         shift: Training may move an image by up to this share of its side.
+        positive: Of two classes, the one that precision, recall, F1 and detection probability are about.
+        balance: Tags over whose values training is balanced, within each class.
+        aux: The names of the `aux` arrays that come with the samples.
     """
 
     shape: tuple[int, ...]
@@ -43,3 +58,19 @@ class Spec:
     flips: tuple[str, ...] = ()
     zoom: float = 0.0
     shift: float = 0.0
+    positive: str = ""
+    balance: tuple[str, ...] = ()
+    aux: tuple[str, ...] = ()
+
+    @property
+    def is_complex(self) -> bool:
+        return self.axes[-1:] == (COMPLEX,)
+
+    @property
+    def shape_as_read(self) -> tuple[int, ...]:
+        """Of one sample as a file holds it, where a complex number is one value."""
+        return self.shape[:-1] if self.is_complex else self.shape
+
+    @property
+    def positive_index(self) -> int | None:
+        return self.classes.index(self.positive) if len(self.classes) == 2 and self.positive in self.classes else None

@@ -1,10 +1,10 @@
-"""`load` and `predict`: a finished run's model, on new samples, without its training data."""
+"""`load`: a finished run's model, on new samples, without its training data."""
 
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,20 +12,21 @@ from . import registry, trust
 from .choice import Choice, ModelName, Part, adapter_in, choose, configured
 from .contract import Array, Boxes, Inputs
 from .data.dataset import frozen
-from .data.files import files_under
-from .data.images import SUFFIXES, as_image, letterbox, read_image
+from .data.images import as_image, letterbox
 from .errors import InputError
 from .pipeline import Pipeline
 from .records.schema import MODEL, Record
 from .records.store import RunName, Store
 from .scoring.predictions import finish_boxes, finish_probabilities
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-FILES_AT_ONCE = 256
 LUMA = (0.299, 0.587, 0.114)
-BOX_COLUMNS = ("file", "class", "score", "x1", "y1", "x2", "y2")
+
+
+class Aux(dict[str, Array]):
+    """The `aux` arrays that came with new samples. Only a model that asks for a missing one is stopped."""
+
+    def __missing__(self, name: str) -> Array:
+        raise InputError(f"The model needs each sample's '{name}', and these samples come without it.")
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,10 @@ class Trained:
             return self.detect([as_image(np.asarray(i), name) for i, name in zip(x, names, strict=True)], names, aux)
         spec, samples = self.record.dataset.spec, frozen(np.asarray(x))
         if samples.shape[1:] != spec.shape or not np.isfinite(samples).all():
-            raise InputError(
-                f"The model takes finite samples of shape {spec.shape}, and these are {samples.shape[1:]}."
-            )
-        inputs = Inputs(samples, aux or {})
+            raise InputError(f"The model takes finite samples of shape {spec.shape}, not {samples.shape[1:]}.")
+        if spec.dtype == "uint8" and not np.array_equal(samples, samples.round().clip(0, 255)):
+            raise InputError("The model was trained on whole numbers from 0 to 255. Convert these to that scale.")
+        inputs = Inputs(frozen(samples.astype(spec.dtype, copy=False)), Aux(aux or {}))
         return np.mean([finish_probabilities(p.predict(inputs), names, spec) for p in self.pipelines], 0)
 
     def detect(self, images: Sequence[Array], names: Array, aux: Mapping[str, Array] | None = None) -> list[Boxes]:
@@ -67,7 +68,7 @@ class Trained:
             [letterbox(self._like_training(*pair), spec.shape[-1]) for pair in zip(images, names, strict=True)]
         )
         sizes = np.array([image.shape[:0:-1] for image in images])
-        return finish_boxes(self.pipelines[0].predict(Inputs(frozen(x), aux or {})), names, sizes, spec)
+        return finish_boxes(self.pipelines[0].predict(Inputs(frozen(x), Aux(aux or {}))), names, sizes, spec)
 
     def _like_training(self, image: Array, name: str) -> Array:
         spec = self.record.dataset.spec
@@ -107,48 +108,6 @@ def load(
         if hasattr(stage.adapter, "move_to"):
             stage.adapter.move_to(device)
     return Trained(record, pipelines)
-
-
-def predict(
-    run: RunName | Trained, files: str | Path | Sequence[str | Path], threshold: float | None = None
-) -> "pd.DataFrame":
-    """A table of what `run` finds in these files and folders. Use `load` for a run in another folder of runs."""
-    import pandas as pd
-
-    paths = find_samples([files] if isinstance(files, str | Path) else files)
-    trained = run if isinstance(run, Trained) else load(run)
-    rows = detections(trained, paths, threshold)
-    return pd.DataFrame(rows, columns=list(BOX_COLUMNS))
-
-
-def find_samples(places: Sequence[str | Path]) -> list[Path]:
-    paths = []
-    for place in map(Path, places):
-        if not place.exists():
-            raise InputError(f"{place}: no such file or folder.")
-        if not (found := files_under(place, SUFFIXES) if place.is_dir() else [place]):
-            raise InputError(f"{place} holds no samples ({', '.join(SUFFIXES)}).")
-        paths += found
-    return paths
-
-
-def detections(trained: Trained, paths: Sequence[Path], threshold: float | None) -> list[tuple[Any, ...]]:
-    """A row of `BOX_COLUMNS` for each detection, by file and then by falling score."""
-    if trained.record.board.kind != "detection":
-        raise InputError("Files can be given to detectors only. For a classifier, use load(run).predict(x).")
-    least = trained.record.threshold or 0 if threshold is None else threshold
-    if not 0 <= least <= 1:
-        raise InputError(f"--threshold {threshold}: give a score from 0 to 1.")
-    rows = []
-    for first in range(0, len(paths), FILES_AT_ONCE):
-        names = np.array([str(path) for path in paths[first : first + FILES_AT_ONCE]])
-        for name, boxes in zip(
-            names.tolist(), trained.detect([read_image(Path(n)) for n in names], names), strict=True
-        ):
-            kept = boxes[np.argsort(-boxes.scores, kind="stable")[: (boxes.scores >= least).sum()]]
-            each = zip(kept.labels.tolist(), kept.scores.tolist(), kept.xyxy.tolist(), strict=True)
-            rows += [(name, trained.classes[label], score, *xyxy) for label, score, xyxy in each]
-    return rows
 
 
 def _choice_of(record: Record, given: Choice | None) -> Choice:

@@ -1,5 +1,6 @@
 """Makes a whole adapter of what a decorated function returns: an estimator or a torch module."""
 
+import inspect
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -21,15 +22,20 @@ class Estimator:
     def fit(self, train: Samples, val: Samples, run: RunContext) -> None:
         unseeded = [k for k, v in self.estimator.get_params().items() if k.endswith("random_state") and v is None]
         self.estimator.set_params(**dict.fromkeys(unseeded, run.seed))
-        x, y = train.x, train.y
-        if len(y) > run.samples:
-            within_budget = np.random.RandomState(run.seed).permutation(len(y))[: run.samples]
-            x, y = x[within_budget], y[within_budget]
-        self.estimator.fit(x.reshape(len(x), -1), y)
-        run.progress(len(y))
+        rows = _within_budget(train.y, run)
+        *_, (step, last) = getattr(self.estimator, "steps", [("", self.estimator)])
+        weighted = {}
+        if train.weights is not None and "sample_weight" in inspect.signature(last.fit).parameters:
+            weighted = {f"{step}__sample_weight".lstrip("_"): train.weights[rows]}
+        self.estimator.fit(self.features(train.x[rows]), train.y[rows], **weighted)
+        run.progress(len(rows))
+
+    def features(self, x: Array) -> Array:
+        """A row of numbers for each sample."""
+        return x.reshape(len(x), -1)
 
     def predict(self, test: Inputs) -> Array:
-        x = test.x.reshape(len(test.x), -1)
+        x = self.features(test.x)
         known = self.estimator.classes_
         probabilities = np.zeros((len(x), self.classes))
         if hasattr(self.estimator, "predict_proba"):
@@ -42,6 +48,13 @@ class Estimator:
         else:
             probabilities[np.arange(len(x)), self.estimator.predict(x)] = 1
         return probabilities
+
+
+def _within_budget(y: Array, run: RunContext) -> Array:
+    """Every row, or a random choice of as many as the budget allows, in which no class is missing."""
+    order = np.random.RandomState(run.seed).permutation(len(y))
+    one_of_each = np.isin(np.arange(len(y)), np.unique(y[order], return_index=True)[1])
+    return np.sort(order[np.argsort(~one_of_each, kind="stable")][: run.samples])
 
 
 def wrap(name: str, made: Any, kind: Kind | None, spec: Spec, training: Mapping[str, Any], start: Path | None) -> Any:

@@ -29,6 +29,10 @@ def test_metrics_equal_scikit_learn(seed, classes):
         "f1": metrics.f1_score(truth, predicted, **averaged),
         "roc_auc": metrics.roc_auc_score(truth, ranked, multi_class="ovr", **weighted),
     }
+    if classes == 2:
+        false_alarms, detected, _ = metrics.roc_curve(truth, ranked, drop_intermediate=False, **weighted)
+        expected |= {f"pd_at_{n}pct": detected[false_alarms <= n / 100].max() for n in (1, 5, 10)}
+    assert set(expected) == set(figures.overall)
     assert {name: figures.overall[name][0] for name in expected} == pytest.approx(expected, abs=1e-12)
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from radarbench.tasks.heatmaps import sensor
 from scipy import ndimage
 
 from radarbench.dsp import fmcw
+from radarbench.tasks.heatmaps import sensor
 
 RADAR = sensor.RADAR
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from radarbench.tasks.heatmaps import bodies, echoes, scene, sensor
 
 import radarbench as rb
 from radarbench.data.splits import make_split
+from radarbench.tasks.heatmaps import bodies, echoes, scene, sensor
 
 
 @pytest.fixture(scope="module")

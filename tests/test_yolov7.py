@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 import torch
 from oracles import assert_coco_agrees
+from torchvision.ops import box_iou, complete_box_iou
+
+import radarbench as rb
 from radarbench.baselines.yolo.anchors import fit_anchors, fitness
 from radarbench.baselines.yolo.assignment import assign_by_cost, find_candidates
 from radarbench.baselines.yolo.head import decode_levels
 from radarbench.baselines.yolo.overlap import complete_iou
 from radarbench.baselines.yolov7.network import STRIDES, TINY, X, detector
-from torchvision.ops import box_iou, complete_box_iou
-
-import radarbench as rb
 from radarbench.training.fusing import fused
 from radarbench.training.targets import Targets
 

@@ -67,6 +67,7 @@ def as_rows(boards: Sequence[Ranking]) -> list[dict[str, Any]]:
         {
             "board": (record := row.newest).board.id,
             "dataset": record.dataset.name,
+            "dataset_params": record.dataset.params,
             "simulated": record.dataset.simulated,
             "split": record.board.split.mode,
             "budget": record.board.budget.name,

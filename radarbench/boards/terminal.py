@@ -5,7 +5,8 @@ from collections.abc import Collection
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from ..grid import table, text
+from ..definitions import Report
+from ..grid import table, table_of, text
 from ..records.schema import Cost, Metric, Record
 from .ranking import Ranking
 
@@ -15,7 +16,12 @@ TITLES = {
     "f1": "F1",
     "roc_auc": "ROC-AUC",
     "balanced_accuracy": "balanced acc.",
+    "pd_at_1pct": "Pd at 1% false alarms",
+    "pd_at_5pct": "Pd at 5% false alarms",
+    "pd_at_10pct": "Pd at 10% false alarms",
+    "bflops": "BFLOPs",
 }
+MOST_CLASSES_IN_MATRIX = 8
 HEADLINES = {"detection": ("map50_95", "map50"), "classification": ("balanced_accuracy", "roc_auc")}
 
 
@@ -40,8 +46,11 @@ def show_cost(cost: Cost) -> Text:
 def show_record(record: Record) -> RenderableType:
     """A run's test scores, overall and by class, and its cost."""
     title = f"{record.model.label}, seed {record.seed}, on {_data_name(record)}: run {record.id[:12]}"
-    overall = [(TITLES.get(name, name), show_metric(m), m.reason or "") for name, m in record.metrics.items()]
-    parts: list[RenderableType] = [text(title, "bold"), table(["test", "score [95%]", ""], overall)]
+    overall = [
+        (TITLES.get(name, name), show_metric(m), show_metric(Metric(value=record.validation[name])), m.reason or "")
+        for name, m in record.metrics.items()
+    ]
+    parts: list[RenderableType] = [text(title, "bold"), table(["", "test [95%]", "validation", ""], overall)]
     if len(record.per_class) > 1:
         names = [name for name in next(iter(record.per_class.values())) if name != "f1"]
         titles = [TITLES.get(name, name).removeprefix("m") for name in names]
@@ -50,7 +59,18 @@ def show_record(record: Record) -> RenderableType:
             for label, own in record.per_class.items()
         ]
         parts += [text(""), table(["class", *titles], by_class, titles)]
+    classes, ranked = record.dataset.spec.classes, record.board.rank_by
+    if record.confusion and len(classes) <= MOST_CLASSES_IN_MATRIX:
+        counts = [(name, *row) for name, row in zip(classes, record.confusion, strict=True)]
+        parts += [text(""), table(["true \\ predicted", *classes], counts, classes)]
+    if slices := [
+        (f"{tag} {n}", show_metric(own[ranked])) for tag, by in record.by_tag.items() for n, own in by.items()
+    ]:
+        parts += [text(""), table(["tag", TITLES.get(ranked, ranked)], slices)]
     parts.append(text(""))
+    if record.confusion and len(classes) == 2:
+        about = "Precision, recall, F1 and Pd are" if record.dataset.spec.positive_index is not None else "Pd is"
+        parts.append(text(f"{about} about the class '{record.dataset.spec.positive or classes[1]}'."))
     if record.threshold is not None:
         parts.append(
             text(f"Precision, recall and F1 are at IoU 0.5 and score {record.threshold:.3f}, from validation.")
@@ -74,7 +94,7 @@ def show_board(ranking: Ranking, highlight: Collection[str] = ()) -> RenderableT
                 text(name, "bold" if any(each.id in highlight for each in row.records) else ""),
                 *(show_metric(row.metrics[metric], with_interval=metric == board.rank_by) for metric in metrics),
                 len(row.records),
-                "-" if cost.params is None else f"{cost.params / 1e6:.3g}M",
+                _count(cost.params),
                 "-" if cost.bflops is None else f"{cost.bflops:.3g}",
             ]
         )
@@ -95,6 +115,18 @@ def show_board(ranking: Ranking, highlight: Collection[str] = ()) -> RenderableT
     return Group(*parts, text(""))
 
 
+def show_report(report: Report) -> RenderableType:
+    rows = [{"model": model, **{TITLES.get(k, k): v for k, v in own.items()}} for model, own in report.rows.items()]
+    title = text(f'Reported in "{report.source}", on {report.data}. Not ranked.', "bold")
+    return Group(title, table_of(rows), *(text(note, "dim") for note in report.notes), text(""))
+
+
+def _count(number: int | None) -> str:
+    if number is None:
+        return "-"
+    return f"{number / 1e6:.3g}M" if number >= 1e5 else f"{number:,}"
+
+
 def _data_name(record: Record) -> str:
-    name = record.dataset.name
-    return f"{name} (simulated)" if record.dataset.simulated and name != "simulated" else f"{name} data"
+    info = record.dataset
+    return f"{info.label} (simulated)" if info.simulated and info.name != "simulated" else f"{info.label} data"

@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command("list")(inspecting.list_names)
 app.command()(running.run)
 app.command()(running.predict)
+app.command()(running.analyse)
 app.command()(inspecting.cost)
 app.command()(inspecting.leaderboard)
 

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 import radarbench as rb
 
+from .. import registry
 from ..grid import table, text
 from ..listing import SORTS
 from ..settings import split_outside_brackets, written
@@ -29,7 +30,9 @@ def list_names(
             (
                 entry["name"] + "+" * (entry.get("role") == "step"),
                 entry[LISTED[name]] or "any",
-                text(entry["summary"]) + text(f" {written('', entry.get('settings', {}))}".replace(",", ", "), "dim"),
+                text(entry["summary"])
+                + text(f" {written('', entry.get('settings', {}))}".replace(",", ", "), "dim")
+                + text(f"Analyses: {', '.join(entry['analyses'])}." if entry.get("analyses") else "", "dim"),
             )
             for entry in entries
         ]
@@ -65,7 +68,7 @@ def leaderboard(
 ) -> None:
     """Rank the published records and your own runs."""
     from ..boards.leaderboard import BoardQuery, as_rows, find_boards
-    from ..boards.terminal import show_board
+    from ..boards.terminal import show_board, show_report
     from ..records.store import Store
 
     names = [name for listed in models or () for name in split_outside_brackets(listed, ",")]
@@ -74,8 +77,6 @@ def leaderboard(
     if as_json:
         print_json(as_rows(boards))
     else:
-        show(
-            *map(show_board, boards)
-            if boards
-            else [text(f"No records yet. Make one with `radarbench run --task {task}`.")]
-        )
+        nothing = text(f"No records yet. Make one with `radarbench run --task {task}`.\n")
+        reported = [report for known in registry.tasks.all() if known.name == task for report in known.reported]
+        show(*map(show_board, boards) if boards else [nothing], *map(show_report, reported))

@@ -13,6 +13,11 @@ Runs = Annotated[Path | None, Option(help="The folder of runs. Default: $RADARBE
 TaskName = Annotated[str, Option("--task", help="See `radarbench list tasks`.")]
 Size = Annotated[int | None, Option(help="The side of a detector's square input, in pixels.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
+DatasetName = Annotated[str | None, Option("--dataset", help="See `radarbench list datasets`. Default: the simulator.")]
+Data = Annotated[Path | None, Option(help="The dataset's folder or file.")]
+GroupBy = Annotated[str | None, Option(help="A regular expression that finds the recording in a name.")]
+BudgetName = Annotated[str | None, Option("--budget", help="smoke, quick (the default), standard or full.")]
+Seeds = Annotated[int, Option(help="How many seeds to run.")]
 MODEL_HELP = "A name, 'name[key=value,...]', step+name, or a .py file."
 
 

@@ -10,23 +10,40 @@ from typer import Argument, Option
 import radarbench as rb
 
 from ..errors import InputError
-from ..grid import table, text
+from ..grid import table_of, text
 from ..text import spreadsheet_cell
-from .options import MODEL_HELP, Device, Json, Runs, Size, TaskName, print_json, show, stdout_kept_clear
+from .options import (
+    MODEL_HELP,
+    BudgetName,
+    Data,
+    DatasetName,
+    Device,
+    GroupBy,
+    Json,
+    Runs,
+    Seeds,
+    Size,
+    TaskName,
+    print_json,
+    show,
+    stdout_kept_clear,
+)
+
+MOST_RECORDS_IN_FULL = 2
 
 
 def run(
     task: TaskName,
     model: Annotated[list[str], Option(help=f"{MODEL_HELP} Repeat it for more models.")],
-    dataset: Annotated[str | None, Option(help="See `radarbench list datasets`. Default: the simulator.")] = None,
-    data: Annotated[Path | None, Option(help="The dataset's folder, or its data.yaml.")] = None,
-    group_by: Annotated[str | None, Option(help="A regular expression that finds the recording in a name.")] = None,
+    dataset: DatasetName = None,
+    data: Data = None,
+    group_by: GroupBy = None,
     split: Annotated[str, Option(help="safe, or as-given to keep a split that leaks.")] = "safe",
-    budget: Annotated[str | None, Option(help="smoke, quick (the default), standard or full.")] = None,
+    budget: BudgetName = None,
     epochs: Annotated[int | None, Option(help="A budget of your own, in passes over the training split.")] = None,
     size: Size = None,
     seed: Annotated[int, Option(help="The first seed.")] = 0,
-    seeds: Annotated[int, Option(help="How many seeds to run.")] = 1,
+    seeds: Seeds = 1,
     device: Device = "auto",
     force: Annotated[bool, Option("--force", help="Train again even if this run has finished before.")] = False,
     runs: Runs = None,
@@ -44,7 +61,9 @@ def run(
     from ..records.store import Store
 
     (board,) = find_boards(BoardQuery(task, like=records[0]), Store(runs))
-    show("", *map(show_record, records), show_board(board, {record.id for record in records}))
+    saved = [text(f"{record.model.label}, seed {record.seed}: {record.path}") for record in records]
+    details = map(show_record, records) if len(records) <= MOST_RECORDS_IN_FULL else [*saved, ""]
+    show("", *details, show_board(board, {record.id for record in records}))
 
 
 def predict(
@@ -58,24 +77,50 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Apply a finished run's model to new files."""
-    from ..trained import BOX_COLUMNS, detections, find_samples
+    from ..predicting import check_places, predictions
 
     if out and (out.suffix.lower() not in (".csv", ".json") or not out.parent.is_dir()):
         raise InputError(f"--out {out}: name a .csv or .json file in a folder that exists.")
-    paths = find_samples(files)
+    check_places(files, out)
     with stdout_kept_clear():
-        rows = detections(rb.load(run, model=model, device=device, runs=runs), paths, threshold)
-    document = [dict(zip(BOX_COLUMNS, row, strict=True)) for row in rows]
+        found = predictions(rb.load(run, model=model, device=device, runs=runs), files, threshold)
+    if found.submission and not out and not as_json:
+        out = Path("submission.csv")
+        if out.exists():
+            raise InputError(f"{out} exists. Give --out {out} to replace it, or another name.")
     if out and out.suffix.lower() == ".json":
-        out.write_text(json.dumps(document, indent=1) + "\n", "utf-8")
+        out.write_text(json.dumps(found.as_dictionaries(), indent=1) + "\n", "utf-8")
     elif out:
         with out.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([BOX_COLUMNS, *(map(spreadsheet_cell, row) for row in rows)])
-    summary = f"{len(rows):,} detection(s) in {len(paths):,} file(s)"
+            rows = [found.columns, *found.rows]
+            csv.writer(file, lineterminator="\n").writerows(map(spreadsheet_cell, row) for row in rows)
     if as_json:
-        print_json(document)
+        print_json(found.as_dictionaries())
     elif out:
-        show(text(f"{summary}, written to {out}."))
+        show(text(f"{found.summary}, written to {out}."))
     else:
-        cells = [(file, name, f"{score:.3f}", *(f"{edge:.1f}" for edge in box)) for file, name, score, *box in rows]
-        show(table(BOX_COLUMNS, cells, BOX_COLUMNS[2:]), text(f"{summary}."))
+        show(table_of(found.as_dictionaries()), text(f"{found.summary}."))
+
+
+def analyse(
+    task: TaskName,
+    name: Annotated[str, Argument(help="See `radarbench list tasks`.")],
+    model: Annotated[str | None, Option(help=f"{MODEL_HELP} Default: the paper's.")] = None,
+    dataset: DatasetName = None,
+    data: Data = None,
+    group_by: GroupBy = None,
+    budget: BudgetName = None,
+    seeds: Seeds = 1,
+    runs: Runs = None,
+    as_json: Json = False,
+) -> None:
+    """Repeat one of the studies in a task's paper, on any of its datasets."""
+    options: dict[str, Any] = {name: value for name, value in locals().items() if name != "as_json"}
+    from ..analysing import rows_of
+
+    with stdout_kept_clear():
+        rows = rows_of(**options)
+    if as_json:
+        print_json(rows)
+    else:
+        show(table_of(rows))

@@ -1,11 +1,13 @@
 """Samples with their targets, groups and tags."""
 
+import math
 import tempfile
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..contract import Array, Boxes, Inputs, Samples
 from ..spec import Spec
@@ -28,7 +30,7 @@ class Dataset:
         y: (N,) class indices, or one `Boxes` for each image, in the pixels of the original image.
         ids: Unique names, such as paths within the dataset.
         groups: Samples with the same name here never land in different splits. "" links nothing.
-        splits: "train", "val" or "test", where the dataset comes with a split.
+        splits: "train", "val" or "test", where the dataset comes with a split. "auxiliary" samples only ever train.
         tags: Values to slice the scores by. No model sees those of the test split.
         aux: Values that are known at test time, and so are given to the model.
         clean: The noise-free twin of `x`.
@@ -36,6 +38,8 @@ class Dataset:
         digests: Hashes of the samples as stored, where these are not the values of `x`.
         copies: Numbers that are equal for copies of one sample; 0 links nothing.
         repairs: What the reader mended, and how often.
+        notes: What else the user should know about how the files were read.
+        submission: For a challenge's unlabelled test set, the headings of id and prediction in its answer file.
     """
 
     spec: Spec
@@ -51,6 +55,8 @@ class Dataset:
     digests: Array = field(default_factory=_nothing)
     copies: Array = field(default_factory=_nothing)
     repairs: Mapping[str, int] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    submission: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         count = len(self.x)
@@ -61,6 +67,7 @@ class Dataset:
         self.splits = np.asarray(self.splits if len(self.splits) else [""] * count, str)
         self.tags = {name: np.asarray(values) for name, values in self.tags.items()}
         self.aux = {name: np.asarray(values) for name, values in self.aux.items()}
+        self.spec = replace(self.spec, aux=tuple(self.aux))
         columns = {
             "y": self.y,
             "ids": self.ids,
@@ -92,11 +99,22 @@ class Dataset:
             y = [boxes.scaled(*by) for boxes, by in zip(y, np.broadcast_to(stretch, (len(y), 2)), strict=True)]
         tags = {name: values[rows] for name, values in self.tags.items()}
         clean = None if self.clean is None else take(self.clean, rows)
-        return Samples(inputs.x, inputs.aux, y=y, groups=self.groups[rows], tags=tags, clean=clean)
+        weights = balancing_weights([y, *(tags[name] for name in self.spec.balance)]) if self.spec.balance else None
+        return Samples(inputs.x, inputs.aux, y=y, groups=self.groups[rows], tags=tags, clean=clean, weights=weights)
 
     def image_sizes(self, rows: Array) -> Array:
         """(rows, 2) width and height of the original images."""
         return np.tile(self.spec.shape[:0:-1], (len(rows), 1)) if self.sizes is None else self.sizes[rows]
+
+
+def balancing_weights(columns: Sequence[Array]) -> Array:
+    """Weights under which the first column's values are equally likely, within each the second's, and so on."""
+    weights, cell = np.ones(len(columns[0])), np.zeros(len(columns[0]), int)
+    for column in columns:
+        within, parts = np.unique(np.c_[cell, np.unique(column, return_inverse=True)[1]], axis=0, return_inverse=True)
+        weights /= np.bincount(within[:, 0])[cell]
+        cell = parts.ravel()
+    return np.asarray(weights * len(weights) / np.bincount(cell)[cell])
 
 
 def fitted_sizes(sizes: Array, side: int) -> Array:
@@ -121,11 +139,14 @@ def frozen(x: Array) -> Array:
 
 def take(x: Array, rows: Array) -> Array:
     """A read-only copy of some samples."""
-    sample_bytes = x[:1].nbytes
-    if len(rows) * sample_bytes <= LARGEST_IN_MEMORY:
-        return frozen(np.asarray(x)[rows])
+    copy = blank_samples((len(rows), *x.shape[1:]), x.dtype)
+    np.take(np.asarray(x), rows, 0, copy, mode="clip")  # in any other mode it would first fill a buffer
+    return frozen(copy)
+
+
+def blank_samples(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> Array:
+    """An array to fill. A large one is mapped from a file that goes when the array does."""
+    if math.prod(shape) * np.dtype(dtype).itemsize <= LARGEST_IN_MEMORY:
+        return np.empty(shape, dtype)
     with tempfile.TemporaryFile(dir=cache.root()) as file:
-        for row in rows:
-            file.write(x[row].tobytes())
-        file.flush()
-        return np.memmap(file, x.dtype, "r", shape=(len(rows), *x.shape[1:]))
+        return np.memmap(file, dtype, "w+", shape=shape)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..contract import Array
 from ..errors import InputError
+from .dataset import Dataset
 
 SOURCE_NAMES = (
     re.compile(r"(?:.*/)?([^/]+)\.rf\.[0-9A-Za-z]{16,}\.\w+"),  # Roboflow's copies, in whichever folder
@@ -24,6 +25,17 @@ def copy_key(sample: Array, mirrors: Sequence[int] = ()) -> int:
     flips = chain.from_iterable(combinations(mirrors, count) for count in range(len(mirrors) + 1))
     pixels = min(np.flip(sample, axes).tobytes() for axes in flips)
     return int.from_bytes(hashlib.sha256(repr(sample.shape).encode() + pixels).digest()[:8]) or 1
+
+
+def identified(dataset: Dataset) -> Dataset:
+    """With the hashes that its reader left out, from the values of its samples."""
+    x = np.asarray(dataset.x)
+    if not len(dataset.digests):
+        dataset.digests = np.array([hashlib.sha256(sample.tobytes()).hexdigest()[:32] for sample in x])
+    if not len(dataset.copies):
+        mirrors = () if dataset.spec.is_complex else range(x.ndim - 1)[-2:]
+        dataset.copies = np.array([copy_key(sample, mirrors) for sample in x], np.uint64)
+    return dataset
 
 
 def source_names(ids: Array) -> Array:

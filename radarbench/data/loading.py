@@ -17,12 +17,15 @@ from ..definitions import Card, Simulator, Task
 from ..errors import InputError
 from ..hashing import digest
 from ..scoring.matching import BoxTable
+from ..spec import Spec
 from . import storage
 from .dataset import Dataset
 from .images import letterbox
-from .leaks import copy_key, groups_by_pattern
+from .leaks import groups_by_pattern, identified
+from .sample_files import read_samples
 from .yolo import read_yolo
 
+FILES = "files"
 SMALLEST_SIDE, LARGEST_SIDE = 32, 4096
 
 
@@ -41,6 +44,7 @@ class Loaded:
     """A dataset, and where it came from."""
 
     dataset: Dataset
+    name: str
     source: Card | Simulator
     settings: Mapping[str, Any]
 
@@ -75,7 +79,11 @@ def load_data(
 
 def load(task: Task, request: DataRequest, watcher: Watcher) -> Loaded:
     check_size(task, request.size)
-    source, given = _source(task, request)
+    if request.dataset is None and request.data is None and "simulated" not in registry.datasets(task.name).entries:
+        names = ", ".join(entry.name for entry in registry.datasets(task.name).all())
+        raise InputError(f"'{task.name}' has no simulator. Give --data PATH, alone or with a --dataset ({names}).")
+    name, given = settings.parse(source_name(request.dataset, request.data))
+    source = source_named(task, name)
     if isinstance(source, Simulator):
         if request.data is not None:
             raise InputError(f"'{source.name}' is generated, so it takes no --data. Leave one of the two out.")
@@ -83,10 +91,12 @@ def load(task: Task, request: DataRequest, watcher: Watcher) -> Loaded:
         dataset = _simulated(task, source, resolved, request.size, watcher)
     else:
         resolved = settings.resolve(source.name, source.read, given)
-        dataset = _read(task, source, resolved, request)
+        path = _find(source, request.data)
+        dataset = _read(task, source, resolved, path, request.size)
+        name = (path.parent if path.suffix in (".yaml", ".yml") else path).name if name == FILES else name
     if pattern := request.group_by or (source.group_by if isinstance(source, Card) else None):
         dataset = replace(dataset, groups=groups_by_pattern(dataset.ids, pattern))
-    return Loaded(dataset, source, resolved)
+    return Loaded(dataset, name, source, resolved)
 
 
 def check_size(task: Task | None, size: int | None) -> None:
@@ -96,12 +106,17 @@ def check_size(task: Task | None, size: int | None) -> None:
         raise InputError(f"--size {size}: give {SMALLEST_SIDE} to {LARGEST_SIDE} pixels.")
 
 
-def _source(task: Task, request: DataRequest) -> tuple[Card | Simulator, Mapping[str, Any]]:
-    if request.dataset is None and request.data is not None:
-        path = Path(request.data).expanduser().resolve()
-        return Card((path.parent if path.suffix in (".yaml", ".yml") else path).name, task.name, ""), {}
-    name, given = settings.parse(request.dataset or "simulated")
-    return registry.datasets(task.name).get(name), given
+def source_name(dataset: str | None, data: str | Path | None) -> str:
+    return dataset or ("simulated" if data is None else FILES)
+
+
+def source_named(task: Task, name: str) -> Card | Simulator:
+    """One of the task's datasets. Every task has "files", and every card for classification a reader."""
+    shelf = registry.datasets(task.name)
+    source = Card(FILES, task.name, "") if name == FILES and name not in shelf.entries else shelf.get(name)
+    if isinstance(source, Card) and not source.read and task.kind == "classification":
+        return replace(source, read=read_samples)
+    return source
 
 
 def _simulated(task: Task, source: Simulator, resolved: dict[str, Any], size: int | None, watcher: Watcher) -> Dataset:
@@ -118,39 +133,39 @@ def _simulated(task: Task, source: Simulator, resolved: dict[str, Any], size: in
     return storage.cached((recipe, side, code_hash(source.make, ["radarbench.data.images"])), make)
 
 
-def _read(task: Task, card: Card, resolved: dict[str, Any], request: DataRequest) -> Dataset:
-    path, side = _find(card, request.data), request.size or card.size
-    if card.read:
-        dataset = _identified(card.read(path, **resolved))
-        return _in_square(dataset, side or max(dataset.spec.shape)) if task.kind == "detection" else dataset
-    if task.kind != "detection":
-        raise InputError(f"{path}: there is no general reader for classification data. Give a --dataset card.")
-    dataset = read_yolo(path, side, card.classes)
-    traits = {"flips": task.spec.flips, "zoom": task.spec.zoom, "shift": task.spec.shift, **card.traits}
-    return replace(dataset, spec=replace(dataset.spec, **traits))
+def _read(task: Task, card: Card, resolved: dict[str, Any], path: Path, size: int | None) -> Dataset:
+    side = size or card.size
+    dataset = identified(card.read(path, **resolved)) if card.read else read_yolo(path, side, card.classes)
+    if task.kind == "detection":
+        dataset = _in_square(dataset, side or max(dataset.spec.shape))
+    if card.classes and len(card.classes) != len(dataset.spec.classes):
+        raise InputError(
+            f"{path} has the classes {', '.join(dataset.spec.classes)}, but {card.name} has {', '.join(card.classes)}."
+        )
+    spec = replace(dataset.spec, classes=card.classes or dataset.spec.classes)
+    return replace(dataset, spec=replace(spec, **{**_traits(task, spec), **card.traits}))
+
+
+def _traits(task: Task, own: Spec) -> dict[str, Any]:
+    """What the task knows about samples like these, and their files do not say."""
+    usual = task.spec
+    if task.kind == "detection":
+        return {} if own.flips else {"flips": usual.flips, "zoom": usual.zoom, "shift": usual.shift}
+    named = {"positive": own.positive or next((n for n in own.classes if n.casefold() == usual.positive), "")}
+    if own.shape == usual.shape and own.is_complex == usual.is_complex and not any(a.points for a in own.axes):
+        return {"axes": usual.axes, "flips": usual.flips, **named}
+    return named
 
 
 def _find(card: Card, data: str | Path | None) -> Path:
-    home = os.environ.get("RADARBENCH_DATA")
-    if data is None and not (home and (Path(home) / card.name).exists()):
-        raise InputError(
-            f"Where is '{card.name}'? Give --data PATH, or keep it as {Path(home or '$RADARBENCH_DATA') / card.name}. "
-            f"{card.source}"
-        )
-    path = Path(home or "") / card.name if data is None else Path(data).expanduser()
+    home = Path(os.environ.get("RADARBENCH_DATA") or "$RADARBENCH_DATA")
+    kept = [path for path in (home / card.name, home / f"{card.name}.zip") if path.exists()]
+    if data is None and not kept:
+        raise InputError(f"Where is '{card.name}'? Give --data PATH, or keep it as {home / card.name}. {card.source}")
+    path = kept[0] if data is None else Path(data).expanduser()
     if not path.exists():
         raise InputError(f"{path}: no such file or folder. Check --data.")
     return Path(os.path.abspath(path))  # noqa: PTH100 (resolve() would follow a link out of the dataset)
-
-
-def _identified(dataset: Dataset) -> Dataset:
-    """With the hashes that its reader left out, from the values of its samples."""
-    if not len(dataset.digests):
-        dataset.digests = np.array([hashlib.sha256(sample.tobytes()).hexdigest()[:32] for sample in dataset.x])
-    if not len(dataset.copies):
-        mirrors = [number for number, axis in enumerate(dataset.spec.axes) if axis.name in dataset.spec.flips]
-        dataset.copies = np.array([copy_key(sample, mirrors) for sample in np.asarray(dataset.x)], np.uint64)
-    return dataset
 
 
 def _in_square(dataset: Dataset, side: int | None) -> Dataset:

@@ -1,7 +1,7 @@
 """Training, validation and test splits that do not leak, and that owe nothing to a run's seed."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from .leaks import link, source_names
 
 SplitMode = Literal["safe", "as-given"]
 
+AUXILIARY = "auxiliary"
 SHARES = (0.7, 0.1, 0.2)
 VALIDATION_OF_TRAIN = 0.125
 MOST_SET_ASIDE = 0.2
@@ -50,12 +51,36 @@ class Split:
 
 def make_split(dataset: Dataset, mode: SplitMode = "safe", official_test: bool = False) -> Split:
     """Keep the dataset's own split as far as it does not leak; else split it by group."""
+    extra = dataset.splits == AUXILIARY
     group = _linked(dataset, dataset.groups)
+    split = _with_auxiliary(_split(dataset, group, np.flatnonzero(~extra), mode, official_test), np.flatnonzero(extra))
+    if not isinstance(dataset.y, list) and any(len(np.unique(dataset.y[fold.train])) < 2 for fold in split.folds):
+        raise InputError(
+            "A training split holds only one class, so there is nothing to learn. Each class needs samples "
+            "from several independent groups."
+        )
+    return split
+
+
+def _with_auxiliary(split: Split, extra: Array) -> Split:
+    """Add the samples that may only train, unless they are linked to one that is held out."""
+    if not len(extra):
+        return split
+    free = [extra[~np.isin(split.group[extra], split.group[np.r_[fold.val, fold.test]])] for fold in split.folds]
+    folds = [replace(fold, train=np.r_[fold.train, rows]) for fold, rows in zip(split.folds, free, strict=True)]
+    note = (
+        f"{len(free[0]):,} auxiliary samples join the training split; {len(extra) - len(free[0]):,} are set aside, "
+        "as they derive from held-out ones."
+    )
+    return replace(split, folds=folds, notes=[*split.notes, note])
+
+
+def _split(dataset: Dataset, group: Array, rows: Array, mode: SplitMode, official_test: bool) -> Split:
     given = _given(dataset.splits)
     if given is None:
         if mode == "as-given":
             raise InputError("--split as-given: this data comes with no test split. Leave the option out.")
-        return _split_afresh(dataset, group, [])
+        return _split_afresh(dataset, group, rows, [])
 
     train, val, test = given.train, given.val, given.test
     notes, leaked = [], int(np.isin(group[test], group[np.r_[train, val]]).sum())
@@ -67,7 +92,7 @@ def make_split(dataset: Dataset, mode: SplitMode = "safe", official_test: bool =
         if len(train) < (1 - MOST_SET_ASIDE) * len(given.train) and not official_test:
             share = 1 - len(train) / len(given.train)
             why = f"The given split leaks: {share:.0%} of its training samples are linked to held-out ones."
-            return _split_afresh(dataset, group, [f"{why} The data is split anew."])
+            return _split_afresh(dataset, group, rows, [f"{why} The data is split anew."])
         for name, lost in (
             ("training", len(given.train) - len(train)),
             ("validation", len(given.val) - len(val)),
@@ -97,14 +122,14 @@ def _given(splits: Array) -> Fold | None:
     return Fold(train, val, test) if len(present) == 3 else None
 
 
-def _split_afresh(dataset: Dataset, group: Array, notes: list[str]) -> Split:
-    rows = np.arange(len(dataset))
+def _split_afresh(dataset: Dataset, group: Array, rows: Array, notes: list[str]) -> Split:
     classification = not isinstance(dataset.y, list)
-    if group.max() + 1 < (FOLDS if classification else len(SHARES)) and dataset.groups[0]:
+    if len(np.unique(group[rows])) < (FOLDS if classification else len(SHARES)) and dataset.groups[0]:
         blocks, in_gap = _blocks(dataset)
-        group, rows = _linked(dataset, blocks), rows[~in_gap]
+        group, rows = _linked(dataset, blocks), rows[~in_gap[rows]]
         notes.append(f"Too few groups to split, so each is cut into blocks; {in_gap.sum():,} samples fall in the gaps.")
-    if classification and (len(rows) < CROSS_VALIDATE_UNDER_SAMPLES or group.max() + 1 < CROSS_VALIDATE_UNDER_GROUPS):
+    groups = len(np.unique(group[rows]))
+    if classification and (len(rows) < CROSS_VALIDATE_UNDER_SAMPLES or groups < CROSS_VALIDATE_UNDER_GROUPS):
         folds = []
         for test in _deal(dataset, group, rows, (1 / FOLDS,) * FOLDS):
             train, val = _deal(dataset, group, np.setdiff1d(rows, test), (1 - VALIDATION_OF_TRAIN, VALIDATION_OF_TRAIN))

@@ -14,15 +14,16 @@ from ..scoring.matching import BoxTable
 from ..spec import Spec
 from . import cache
 from .dataset import Dataset
+from .leaks import identified
 
-LAYOUT = 1
+LAYOUT = 2
 COLUMNS = ("ids", "groups", "splits", "sizes", "digests", "copies")
 
 
 def cached(key: object, make: Callable[[], Dataset]) -> Dataset:
     """The dataset that `make` gives, made only once for each `key`."""
     entry = cache.root() / "datasets" / digest(LAYOUT, key)[:32]
-    return _open(cache.filled(entry, lambda folder: _write(make(), folder)))
+    return _open(cache.filled(entry, lambda folder: _write(identified(make()), folder)))
 
 
 def _write(dataset: Dataset, folder: Path) -> None:
@@ -44,7 +45,7 @@ def _write(dataset: Dataset, folder: Path) -> None:
         table["y"] = dataset.y
     np.savez(folder / "table.npz", **table)
     (folder / "spec.json").write_bytes(TypeAdapter(Spec).dump_json(dataset.spec))
-    (folder / "repairs.json").write_text(json.dumps(dataset.repairs), "utf-8")
+    (folder / "remarks.json").write_text(json.dumps({"repairs": dataset.repairs, "notes": dataset.notes}), "utf-8")
 
 
 def _open(folder: Path) -> Dataset:
@@ -60,6 +61,6 @@ def _open(folder: Path) -> Dataset:
         clean=np.load(folder / "clean.npy", "r") if (folder / "clean.npy").exists() else None,
         tags={name[5:]: values for name, values in table.items() if name.startswith("tags.")},
         aux={name[4:]: values for name, values in table.items() if name.startswith("aux.")},
-        repairs=json.loads((folder / "repairs.json").read_text("utf-8")),
+        **json.loads((folder / "remarks.json").read_text("utf-8")),
         **{name: table[name] for name in COLUMNS if name in table},
     )

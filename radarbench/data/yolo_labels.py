@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ..contract import Boxes
 from ..errors import InputError
+from ..spec import MOST_CLASSES
 from .files import read_text
 
 MOST_BOXES = 2000
-MOST_CLASSES = 2000
 OVERRUN = 0.05
 """How far a value may lie outside 0 to 1, through rounding or a careless drag, and still be mended."""
 

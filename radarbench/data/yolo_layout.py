@@ -10,9 +10,9 @@ from typing import Any
 import yaml
 
 from ..errors import InputError
+from ..spec import MOST_CLASSES
 from .files import files_under, is_litter, read_text
 from .images import SUFFIXES
-from .yolo_labels import MOST_CLASSES
 
 SPLIT_NAME = re.compile(r"(?:obj_)?(?:(train)(?:ing)?|(val)(?:id|idation)?|(test)(?:ing)?)[-_]?(?:\d*|set|data)", re.I)
 NAME_FILES = ("classes.txt", "obj.names", "_darknet.labels")

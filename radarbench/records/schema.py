@@ -62,9 +62,14 @@ class ModelInfo(Section):
 
 
 class DatasetInfo(Section):
-    """Under cross-validation `counts` has the mean fold's training and validation sizes, and all test samples."""
+    """`source` is the card or simulator that `params` configure; `label` names those that are not defaults.
+
+    Under cross-validation `counts` has the mean fold's training and validation sizes, and all test samples.
+    """
 
     name: str
+    label: str
+    source: str
     params: dict[str, Any]
     fingerprint: str
     simulated: bool
@@ -72,6 +77,7 @@ class DatasetInfo(Section):
     counts: dict[str, int]
     spec: Spec
     repairs: dict[str, int]
+    notes: list[str]
 
 
 class SplitInfo(Section):

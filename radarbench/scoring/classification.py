@@ -1,5 +1,7 @@
 """Classification metrics, equal to scikit-learn's."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -7,21 +9,25 @@ import numpy as np
 from ..contract import Array
 from .scorer import Figures, Scorer, mean_of_defined, ratio, sums_by
 
+FALSE_ALARM_RATES = {"pd_at_1pct": 0.01, "pd_at_5pct": 0.05, "pd_at_10pct": 0.1}
+
 
 class ClassificationScorer(Scorer):
     """Scores (samples, classes) probabilities by their arg-max, and by their ranking for ROC-AUC.
 
     Precision, recall and F1 are macro means over the classes that are true or predicted at least once,
-    with 0 for an undefined one. ROC-AUC is the macro mean of each class against the rest.
+    with 0 for an undefined one. ROC-AUC is the macro mean of each class against the rest. With two classes
+    there is also the detection probability: the highest point of the ROC curve within a false-alarm rate.
 
     Args:
-        positive: Of two classes, the one that precision, recall and F1 are about.
+        positive: Of two classes, the one that precision, recall and F1 are about. It is the one to be
+            detected, which is otherwise the second.
         folds: (samples,) the fold that predicted each. ROC-AUC is the mean over folds: pooled, it is biased
             low, because each fold's model leans against the classes that its test split is rich in.
     """
 
     why_undefined: ClassVar = {
-        "roc_auc": "the samples are all of one class",
+        **dict.fromkeys(("roc_auc", *FALSE_ALARM_RATES), "the samples are all of one class"),
         "precision": "the class is never predicted",
         "": "the class never occurs",
     }
@@ -39,7 +45,9 @@ class ClassificationScorer(Scorer):
     def weighted(self, weights: Array) -> Figures:
         confusion = self.confusion(weights)
         right, true, claimed = confusion.diagonal(0, 1, 2), confusion.sum(2), confusion.sum(1)
-        auc = np.stack([self._auc(weights, label) for label in range(self.classes)], -1)
+        detected = None if self.classes > 2 else 1 if self.positive is None else self.positive
+        ranking = [self._ranking(weights, n, FALSE_ALARM_RATES if n == detected else {}) for n in range(self.classes)]
+        auc = np.stack([own.pop("roc_auc") for own in ranking], -1)
         by_class = {
             "precision": ratio(right, claimed),
             "recall": ratio(right, true),
@@ -48,23 +56,25 @@ class ClassificationScorer(Scorer):
         overall = {
             "balanced_accuracy": mean_of_defined(by_class["recall"]),
             "accuracy": ratio(right.sum(1), true.sum(1)),
-            "roc_auc": auc[:, 1 if self.positive is None else self.positive]
-            if self.classes == 2
-            else mean_of_defined(auc),
+            "roc_auc": mean_of_defined(auc) if detected is None else auc[:, detected],
         }
         for name, values in by_class.items():
             macro = ratio(np.nansum(values, 1), (true + claimed > 0).sum(1))
             overall[name] = macro if self.positive is None else values[:, self.positive]
-        return Figures(overall, {"roc_auc": auc, **by_class})
+        return Figures(overall | ranking[detected or 0], {"roc_auc": auc, **by_class})
 
-    def _auc(self, weights: Array, label: int) -> Array:
-        """The chance that a sample of `label` outscores one of another class, a tie counting half."""
-        by_fold = []
+    def _ranking(self, weights: Array, label: int, rates: Mapping[str, float]) -> dict[str, Array]:
+        """For one class against the rest: ROC-AUC, and the detection probability at these false-alarm rates."""
+        by_fold = defaultdict(list)
         for fold in np.unique(self.folds):
             own, other = self._weights_by_score(weights, label, np.flatnonzero(self.folds == fold))
-            wins = (own * (other.cumsum(1) - other / 2)).sum(1)
-            by_fold.append(ratio(wins, own.sum(1) * other.sum(1)))
-        return mean_of_defined(np.stack(by_fold, -1))
+            below, others = other.cumsum(1), other.sum(1)
+            # The chance that a sample of the class outscores one of another, a tie counting half.
+            by_fold["roc_auc"].append(ratio((own * (below - other / 2)).sum(1), own.sum(1) * others))
+            for name, rate in rates.items():
+                allowed = others[:, None] - below + other <= rate * others[:, None] + 1e-9  # as the lowest accepted
+                by_fold[name].append(ratio((own * allowed).sum(1), own.sum(1) * (others > 0)))
+        return {name: mean_of_defined(np.stack(values, -1)) for name, values in by_fold.items()}
 
     def _weights_by_score(self, weights: Array, label: int, rows: Array) -> tuple[Array, Array]:
         """The weight of the class, and of the rest, at each distinct score from lowest to highest."""

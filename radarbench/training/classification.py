@@ -1,7 +1,7 @@
 """Torch classifiers on the training loop."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ..contract import Array, Inputs, RunContext, Samples
+from ..data.dataset import balancing_weights
 from ..errors import RunError
 from ..scoring.classification import ClassificationScorer
 from ..spec import Spec
@@ -18,6 +19,9 @@ from .device import tuned
 from .fusing import fused
 from .loop import Lesson, Recipe
 
+LOPSIDED = 1.5
+"""When one class is this many times as common as another, the classes are drawn equally often."""
+
 
 class Classifier(Network):
     """Maps float samples, as stored, to (batch, classes) logits.
@@ -25,50 +29,58 @@ class Classifier(Network):
     Further parameters of `forward` receive the `aux` arrays of the same names.
     """
 
-    def sample_weights(self, train: Samples) -> Array | None:
-        """How often to draw each training sample. By default, so that the classes come up equally."""
-        counts = np.bincount(train.y)
-        return None if counts.max() <= 1.5 * counts[counts > 0].min() else 1 / counts[train.y]
+    def augment(self, x: Tensor, aux: dict[str, Tensor]) -> tuple[Tensor, dict[str, Tensor]]:
+        """Change a training batch, beyond the flips that the dataset allows."""
+        return x, aux
 
 
 class Standardised(Classifier):
-    """Wraps a plain module, which sees samples scaled by the training split's mean and deviation."""
+    """Wraps a plain module, which sees samples scaled by the training split's mean and deviation.
+
+    Args:
+        front: Turns samples into what the module should see, ahead of the scaling. It learns nothing.
+    """
 
     scale: Tensor
     not_pretrained = ("scale",)
 
-    def __init__(self, network: nn.Module):
+    def __init__(self, network: nn.Module, front: Callable[[Tensor], Tensor] = torch.Tensor.float):
         super().__init__()
-        self.network = network
+        self.network, self.front = network, front
         self.register_buffer("scale", torch.tensor([0.0, 1.0]))
 
     def prepare(self, train: Samples, run: RunContext) -> None:
-        values = some_of(train.x)
-        self.scale.copy_(torch.tensor([values.mean(dtype=float), values.std(dtype=float) or 1.0]))
+        values = self.front(torch.tensor(some_of(train.x)).float()).double()
+        self.scale.copy_(torch.tensor([values.mean().item(), values.std().item() or 1.0]))
 
     def forward(self, x: Tensor) -> Tensor:
-        mean, deviation = self.scale
-        logits: Tensor = self.network((x - mean) / deviation)
+        mean, deviation = self.scale.unbind()
+        with torch.autocast(x.device.type, enabled=False):
+            x = (self.front(x) - mean) / deviation
+        logits: Tensor = self.network(x)
         return logits
 
 
 class TorchClassifier(TorchAdapter[Classifier]):
     def __init__(self, module: nn.Module, spec: Spec, recipe: Recipe, start: Path | None):
         super().__init__(module if isinstance(module, Classifier) else Standardised(module), spec, recipe, start)
-        self.wanted_aux = list(inspect.signature(self.network.forward).parameters)[1:]
+        self.wanted_aux = [name for name in inspect.signature(self.network.forward).parameters if name in spec.aux]
 
     def lesson(self, train: Samples, val: Samples) -> Lesson:
         return ClassificationLesson(self, train, val)
 
-    def logits(self, network: Classifier, x: Tensor, aux: Mapping[str, Array], rows: Array | slice) -> Tensor:
-        logits: Tensor = network(x, **{name: self.tensor(aux[name][rows]) for name in self.wanted_aux if name in aux})
+    def aux(self, inputs: Inputs, rows: Array | slice) -> dict[str, Tensor]:
+        return {name: self.tensor(inputs.aux[name][rows]) for name in self.wanted_aux}
+
+    def logits(self, network: Classifier, x: Tensor, aux: Mapping[str, Tensor]) -> Tensor:
+        logits: Tensor = network(x, **aux)
         if logits.shape != (expected := (len(x), len(self.spec.classes))):
             raise RunError(f"The network gave logits of shape {tuple(logits.shape)}, not {expected}.")
         return logits.float()
 
     def probabilities(self, network: Classifier, inputs: Inputs) -> Array:
         chunks = self.chunks(len(inputs.x))
-        logits = [self.logits(network, self.tensor(inputs.x[rows]).float(), inputs.aux, rows) for rows in chunks]
+        logits = [self.logits(network, self.tensor(inputs.x[rows]).float(), self.aux(inputs, rows)) for rows in chunks]
         return torch.cat(logits).cpu().double().softmax(1).numpy()
 
     def predict(self, test: Inputs) -> Array:
@@ -80,12 +92,16 @@ class ClassificationLesson(Lesson):
     def __init__(self, adapter: TorchClassifier, train: Samples, val: Samples):
         self.adapter, self.train, self.val = adapter, train, val
         self.size, self.feed = len(train.x), Feed(train.x, adapter.device)
-        self.weights = adapter.network.sample_weights(train)
+        counts = np.bincount(train.y)
+        lopsided = train.weights is None and counts.max() > LOPSIDED * counts[counts > 0].min()
+        self.weights = balancing_weights([train.y]) if lopsided else train.weights
 
     def loss(self, rows: Array) -> Tensor:
         adapter = self.adapter
-        logits = adapter.logits(adapter.network, flip_samples(self.feed[rows], adapter.spec), self.train.aux, rows)
+        batch = adapter.network.augment(flip_samples(self.feed[rows], adapter.spec), adapter.aux(self.train, rows))
+        logits = adapter.logits(adapter.network, *batch)
         return nn.functional.cross_entropy(logits, adapter.tensor(self.train.y[rows]))
 
     def validate(self) -> dict[str, float]:
-        return ClassificationScorer(self.val.y, self.adapter.probabilities(self.adapter.network, self.val)).plain()
+        probabilities = self.adapter.probabilities(self.adapter.network, self.val)
+        return ClassificationScorer(self.val.y, probabilities, self.adapter.spec.positive_index).plain()

@@ -4,8 +4,8 @@ import numpy as np
 
 import radarbench as rb
 
-SPEC = rb.Spec((16,), ("low", "high"), (rb.Axis("time"),))
-rb.task(rb.Task("tones", "classification", "Low or high.", SPEC, {"quick": rb.Budget(epochs=8)}, positive="high"))
+SPEC = rb.Spec((16,), ("low", "high"), (rb.Axis("time"),), positive="high")
+rb.task(rb.Task("tones", "classification", "Low or high.", SPEC, {"quick": rb.Budget(epochs=8)}))
 
 
 @rb.simulator(task="tones", version=1)

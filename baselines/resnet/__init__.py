@@ -1,0 +1,16 @@
+"""A general-purpose image network, for any classification dataset."""
+
+from typing import TYPE_CHECKING
+
+import radarbench as rb
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+@rb.model("resnet18", kind="classification", batch=64, lr=0.001)
+def resnet18(spec: rb.Spec) -> "nn.Module":
+    """torchvision's ResNet-18, with 1-D kernels for 1-D samples."""
+    from .network import classifier
+
+    return classifier(spec)

@@ -1,0 +1,67 @@
+"""A table with a row for each sample: its values, and columns such as label and group."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from ..contract import Array
+from ..errors import InputError
+from .delimited import Table, is_number, read_matrix, to_number
+from .found import Found, Wanted, cast_roles, plain_name, role_of, with_columns
+from .members import Member
+
+USUAL_TAGS = re.compile(r"snr(_?db)?|site|repeat|view|day|date|fold|.+_id")
+SMALLEST_SERIES = 4
+
+
+def read_table(member: Member, wanted: Wanted) -> Found:
+    table = Table(member)
+    names = table.first_row
+    if wanted.like and not table.starts_with_names:
+        return _without_header(member, wanted.like.shape_as_read)
+    cast = cast_roles(member.place, names, wanted)
+    if "label" not in cast and not wanted.like:
+        raise InputError(
+            f"{member.place} has no column named 'label'; its first row starts {', '.join(names[:4])}. "
+            "Add one, or give its name as --dataset 'files[label=NAME]'."
+        )
+    values = _value_columns(table, names, set(cast.values()))
+    if not values:
+        raise InputError(f"{member.place} has no columns of numbers to classify.")
+    others = sorted(set(range(table.width)) - set(values))
+    for name, count in Counter(plain_name(names[column]) for column in others).items():
+        if count > 1 and name:
+            raise InputError(f"{member.place} has {count} columns named '{name}'.")
+    words = table.words(others, header=True)
+    columns = {
+        names[column]: own if names[column] in cast.values() else _numbers_if_all_are(own)
+        for column, own in zip(others, words.T, strict=True)
+    }
+    found = with_columns(member.place, table.numbers(values, header=True), columns, cast, member.name)
+    return replace(found, headings=tuple(names[column] for column in values))
+
+
+def _value_columns(table: Table, names: list[str], cast: set[str]) -> list[int]:
+    """The columns that a model may see. A stray number such as a counter or an SNR must not be among them."""
+    open_ = [n for n, name in enumerate(names) if name not in cast and not role_of(name)]
+    pattern = {n: "#" if is_number(names[n]) else re.sub(r"\d[\d.,]*", "#", plain_name(names[n])) for n in open_}
+    sizes = Counter(pattern.values())
+    series = [n for n in open_ if sizes[pattern[n]] >= SMALLEST_SERIES]  # such as f0, f1, ... or 37.50, 37.54, ...
+    numeric = [n for n in open_ if table.is_numeric(n) and not USUAL_TAGS.fullmatch(plain_name(names[n]))]
+    return series if 2 * len(series) > len(numeric) else numeric
+
+
+def _numbers_if_all_are(cells: Array) -> Array:
+    names, which = np.unique(cells, return_inverse=True)
+    numbers = [to_number(name or "nan") for name in names.tolist()]
+    return np.array(numbers)[which] if all(isinstance(number, float) for number in numbers) else cells
+
+
+def _without_header(member: Member, shape: tuple[int, ...]) -> Found:
+    """Numbers only, to be predicted: one sample, or a row for each."""
+    values = read_matrix(member)
+    if values.ndim == 2 and values.shape[1:] == shape:
+        return with_columns(member.place, values, {}, {}, member.name)
+    return Found(member.place, values[None], np.array([member.name]))
