@@ -1,5 +1,6 @@
 """A task, a dataset, its split and a budget: all that the runs of one board have in common."""
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -56,6 +57,10 @@ class Arena:
         return link([self.split.group[self.test_rows] + 1], np.argsort(self.loaded.contents[self.test_rows]))
 
     @cached_property
+    def resamples(self) -> Resamples:
+        return Resamples.of(self.test_group, self.board.split.test_set)
+
+    @cached_property
     def dataset_info(self) -> DatasetInfo:
         source, folds = self.loaded.source, self.split.folds
         counts = {name: sum(len(getattr(fold, name)) for fold in folds) // len(folds) for name in ("train", "val")}
@@ -108,6 +113,8 @@ class Arena:
         dataset = self.dataset
         columns = {"ids": dataset.ids, "groups": dataset.groups, **dataset.tags, **dataset.aux}
         described = {name: digest(values.tobytes().hex()) for name, values in columns.items()}
+        if dataset.clean is not None and isinstance(self.loaded.source, Card):
+            described["clean"] = hashlib.sha256(np.ascontiguousarray(dataset.clean).data).hexdigest()
         return digest(self.board.id, asdict(dataset.spec), described, self.task.metric)
 
     def scorer(self, answers: Answers, threshold: float | None = None) -> Scorer:
@@ -125,12 +132,7 @@ class Arena:
             return self.scorer(Answers(test.rows[some], test.folds[some], pick(test.found, some)), threshold)
 
         tags = {name: values[test.rows] for name, values in self.dataset.tags.items()}
-        return report(
-            scorer_of,
-            Resamples.of(self.test_group, self.board.split.test_set),
-            self.dataset.spec.classes,
-            tags,
-        )
+        return report(scorer_of, self.resamples, self.dataset.spec.classes, tags)
 
     def cautions(self) -> Iterator[str]:
         """What a user should know about this data before trusting its scores."""

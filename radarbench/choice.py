@@ -3,7 +3,7 @@
 import importlib.util
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,6 +20,7 @@ from .records.store import Store
 ModelName = str | Path | Callable[..., Any]
 """`name[settings]`, `step+name`, the path of a `.py` file, or a decorated class or function."""
 
+PUBLISHED_WEIGHTS = ("coco", "imagenet")
 TRAINING_SETTINGS = {
     "batch": Annotated[int, Field(ge=2)],  # batch normalisation needs two samples
     "lr": Annotated[float, Field(gt=0, allow_inf_nan=False)],
@@ -33,13 +34,15 @@ class Part:
 
     Attributes:
         file: Set when it was given by path.
-        start: The file of weights that it starts from.
+        start: The file of weights that it starts from, or one of `PUBLISHED_WEIGHTS`.
+        files: The files that its settings name.
     """
 
     adapter: Adapter
     settings: Mapping[str, Any]
     file: Path | None = None
-    start: Path | None = None
+    start: Path | str | None = None
+    files: Mapping[str, Path] = field(default_factory=dict)
 
     @property
     def changed(self) -> dict[str, Any]:
@@ -54,9 +57,9 @@ class Part:
 
     @cached_property
     def identity(self) -> str:
-        """A hash of the name and settings, in which starting weights count by their content."""
-        weights = {"weights": file_digest(self.start)} if self.start else {}
-        return digest(self.adapter.name, {**self.settings, **weights})
+        """A hash of the name and settings, in which files count by their content."""
+        files = {**self.files, **({"weights": self.start} if isinstance(self.start, Path) else {})}
+        return digest(self.adapter.name, {**self.settings, **{key: file_digest(file) for key, file in files.items()}})
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,7 @@ def choose(model: ModelName, store: Store) -> Choice:
 
 def configured(adapter: Adapter, given: Mapping[str, Any]) -> dict[str, Any]:
     """An adapter's resolved settings. A function may return a torch module, so it takes the loop's too."""
-    extra = None if isinstance(adapter.target, type) else TRAINING_SETTINGS
+    extra = None if isinstance(adapter.target, type) or adapter.role == "step" else TRAINING_SETTINGS
     return {**adapter.training, **settings.resolve(adapter.name, adapter.target, given, extra)}
 
 
@@ -127,15 +130,22 @@ def _run_file(file: Path) -> list[Adapter]:
 
 def _part(shelf: registry.Shelf[Adapter], text: str, store: Store) -> Part:
     name, given = settings.parse(text)
+    if name.lower().endswith((".yaml", ".yml")):
+        name, given = "ultralytics", {"config": settings.Typed(name), **given}
     path, dot_py, wanted = name.rpartition(".py")
     file = Path(path + dot_py).expanduser().resolve() if dot_py and wanted[:1] in ("", ":") else None
     adapter = adapter_in(file, shelf.sort, wanted[1:]) if file else shelf.get(name)
     resolved = configured(adapter, given)
-    weights = resolved.get("weights")
+    files = {key: Path(resolved[key]).expanduser() for key in settings.file_settings(adapter.target)}
+    for key, own in files.items():
+        if not own.is_file():
+            raise InputError(f"{adapter.name}[{key}={own}]: no such file.")
+    weights, start = resolved.get("weights"), None
     if weights and "weights" not in settings.parameters(adapter.target):
-        return Part(adapter, resolved, file, store.weights(weights))
-    own_file = Path(weights) if isinstance(weights, str) and Path(weights).is_file() else None
-    return Part(adapter, resolved, file, own_file)
+        start = weights.lower() if weights.lower() in PUBLISHED_WEIGHTS else store.weights(weights)
+    elif isinstance(weights, str) and Path(weights).is_file():
+        start = Path(weights)
+    return Part(adapter, resolved, file, start, files)
 
 
 def adapter_in(file: Path, role: str, wanted: str) -> Adapter:

@@ -79,6 +79,7 @@ class Samples(Inputs):
         groups: (N,) the recording, track or object that each sample comes from.
         tags: Named (N,) arrays to slice by, such as SNR.
         clean: The noise-free twin of `x`, where the dataset has one.
+        paired: (N,) which rows of `clean` are true twins. The others repeat `x`.
         weights: (N,) with mean 1, where the task asks that training be balanced over classes and tags.
     """
 
@@ -86,6 +87,7 @@ class Samples(Inputs):
     groups: Array
     tags: Mapping[str, Array] = field(default_factory=dict)
     clean: Array | None = None
+    paired: Array | None = None
     weights: Array | None = None
 
 

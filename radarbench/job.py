@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ from .records.provenance import provenance
 from .records.schema import MODEL, Cost, ModelInfo, Record, StepInfo, Training
 from .records.store import Store
 from .scoring.predictions import encode, finish_boxes, finish_probabilities
+from .scoring.quality import Quality
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class FoldOutcome:
     test: Answers
     cost: Cost
     saved: bool
+    quality: Quality
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Job:
             key=self.key,
             task=self.arena.task.name,
             seed=self.seed,
-            model=self._model_info(saved=all(fold.saved for fold in folds)),
+            model=self._model_info(folds),
             dataset=self.arena.dataset_info,
             board=self.arena.board,
             validation={name: None if np.isnan(value) else value for name, value in validation.plain().items()},
@@ -98,18 +100,22 @@ class Job:
             pipeline.fit(train, val, run, digest(arena.key, self.seed, number), self.store.steps)
             del train, val
         with self._stage("predict", "Predicting"):
-            on_val, on_test = (self._answer(pipeline, rows, number) for rows in (fold.val, fold.test))
+            quality = Quality(arena.dataset, len(self.choice.parts) - 1)
+            on_val, on_test = (
+                self._answer(pipeline, fold.val, number),
+                self._answer(pipeline, fold.test, number, quality),
+            )
         with self._stage("save", "Saving and pricing the model") as run.watcher:
             unsaved = pipeline.save(models / name)
             for reason in unsaved:
                 run.note(reason)
             trust.remember(self.choice)
-            return FoldOutcome(run, on_val, on_test, pipeline.cost(), not unsaved)
+            return FoldOutcome(run, on_val, on_test, pipeline.cost(), not unsaved, quality)
 
-    def _answer(self, pipeline: Pipeline, rows: Array, fold: int) -> Answers:
+    def _answer(self, pipeline: Pipeline, rows: Array, fold: int, quality: Quality | None = None) -> Answers:
         dataset = self.arena.dataset
         rows = np.random.RandomState(0).permutation(rows)  # so that their order tells the model nothing
-        found: Any = pipeline.predict(dataset.inputs(rows))
+        found: Any = pipeline.predict(dataset.inputs(rows), *([partial(quality.observe, rows)] if quality else []))
         if self.arena.task.kind == "detection":
             found = finish_boxes(found, dataset.ids[rows], dataset.image_sizes(rows), dataset.spec)
         else:
@@ -126,19 +132,23 @@ class Job:
             pick(found if self.arena.task.kind == "detection" else np.array(found), by_id),
         )
 
-    def _model_info(self, saved: bool) -> ModelInfo:
+    def _model_info(self, folds: list[FoldOutcome]) -> ModelInfo:
         *steps, model = self.choice.parts
+        quality = partial(folds[0].quality.of_step, self.arena.test_rows, self.arena.resamples)
         return ModelInfo(
             name=self.choice.name,
             label=self.choice.label,
             params=dict(model.settings),
-            steps=[StepInfo(name=step.adapter.name, params=dict(step.settings)) for step in steps],
+            steps=[
+                StepInfo(name=step.adapter.name, params=dict(step.settings), quality=quality(number))
+                for number, step in enumerate(steps)
+            ],
             identity=self.choice.identity[:32],
             code=self.choice.code[:32],
             pretrained=any(
                 part.settings.get("weights") and isinstance(part.settings["weights"], str) for part in self.choice.parts
             ),
-            saved=saved,
+            saved=all(fold.saved for fold in folds),
         )
 
     @contextmanager

@@ -3,7 +3,9 @@
 import inspect
 import json
 import random
+import shutil
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter
 
-from .choice import Choice, Part
+from .choice import PUBLISHED_WEIGHTS, Choice, Part
 from .contract import Array, Inputs, RunContext, Samples
 from .data import cache
 from .data.dataset import frozen
@@ -24,6 +26,7 @@ from .spec import Spec
 from .wrappers import wrap
 
 SPEC = "spec.json"
+FILES = "files"
 
 
 @dataclass
@@ -37,13 +40,14 @@ class Stage:
     @classmethod
     def build(cls, part: Part, spec: Spec) -> "Stage":
         name, target = part.adapter.name, part.adapter.target
-        own = {key: value for key, value in part.settings.items() if key in parameters(target)}
-        supplied = {"spec": spec} if "spec" in inspect.signature(target).parameters else {}
-        adapter = target(**own, **supplied)
+        own = {key: part.files.get(key, value) for key, value in part.settings.items() if key in parameters(target)}
+        known = {"spec": spec, "pretrained": part.start in PUBLISHED_WEIGHTS}
+        adapter = target(**own, **{key: known[key] for key in inspect.signature(target).parameters if key in known})
         if not isinstance(target, type) and part.adapter.role == "model":
             training = {key: value for key, value in part.settings.items() if key not in own}
-            start = part.start if "weights" in training else None
-            adapter = wrap(name, adapter, part.adapter.kind, spec, training, start)
+            adapter = wrap(
+                name, adapter, part.adapter.kind, spec, training, part.start if "weights" in training else None
+            )
         for method in ("fit", "predict" if part.adapter.role == "model" else "transform"):
             if not callable(getattr(adapter, method, None)):
                 raise InputError(f"The {part.adapter.role} '{name}' has no method {method}().")
@@ -51,13 +55,17 @@ class Stage:
 
     @classmethod
     def load(cls, part: Part, folder: Path) -> "Stage":
-        stage = cls.build(part, TypeAdapter(Spec).validate_json((folder / SPEC).read_bytes()))
+        kept = {key: file for key in part.settings for file in (folder / FILES).glob(f"{key}/*")}
+        stage = cls.build(replace(part, files=kept), TypeAdapter(Spec).validate_json((folder / SPEC).read_bytes()))
         load_adapter(stage.adapter, folder)
         return stage
 
     def save(self, folder: Path) -> str | None:
         """If it cannot be saved, give the reason."""
         problem = save_adapter(self.adapter, folder)
+        for key, file in self.part.files.items():
+            (folder / FILES / key).mkdir(parents=True)
+            shutil.copy(file, folder / FILES / key)
         (folder / SPEC).write_bytes(TypeAdapter(Spec).dump_json(self.spec))
         return problem and f"'{self.part.adapter.name}' is not saved, because {problem}."
 
@@ -91,9 +99,12 @@ class Pipeline:
         self.stages.append(_built_from_seed(model, run))
         self.stages[-1].adapter.fit(train, val, run)
 
-    def predict(self, inputs: Inputs) -> Any:
-        for step in self.stages[:-1]:
+    def predict(self, inputs: Inputs, observe: Callable[[int, Array], None] = lambda steps, x: None) -> Any:
+        """`observe` is shown the samples after each number of steps, from none on."""
+        observe(0, inputs.x)
+        for number, step in enumerate(self.stages[:-1], 1):
             inputs = Inputs(step.transform(inputs), inputs.aux)
+            observe(number, inputs.x)
         return self.stages[-1].adapter.predict(inputs)
 
     def save(self, folder: Path) -> list[str]:

@@ -6,11 +6,12 @@ import json
 import re
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from .errors import InputError, unknown
 
-SUPPLIED = ("spec", "path", "like")
+SUPPLIED = ("spec", "path", "like", "pretrained")
 """Parameters that the harness fills in."""
 
 WORDS = {"true": True, "false": False, "none": None, "null": None}
@@ -54,6 +55,11 @@ def parameters(target: Callable[..., Any] | None) -> dict[str, inspect.Parameter
     return {p.name: p for p in found if p.name not in SUPPLIED and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
 
+def file_settings(target: Callable[..., Any]) -> list[str]:
+    """The parameters of type `Path`. A run hashes those files, and keeps a copy with its model."""
+    return [name for name, parameter in parameters(target).items() if _type_of(parameter, target) is Path]
+
+
 def defaults(target: Callable[..., Any] | None) -> dict[str, Any]:
     """The defaults that a record can hold. Any others are part of the code, and so of its hash."""
     return {name: p.default for name, p in parameters(target).items() if _is_json(p.default)}
@@ -72,7 +78,11 @@ def resolve(
     for key, value in given.items():
         if key not in types:
             raise unknown(f"{name} setting", key, types)
-        resolved[key] = _convert(f"{name}[{key}={value}]", value, types[key])
+        resolved[key] = _convert(
+            f"{name}[{key}={value}]",
+            str(value) if types[key] is Path else value,
+            str if types[key] is Path else types[key],
+        )
     if missing := [key for key, p in declared.items() if p.default is p.empty and key not in resolved]:
         raise InputError(f"{name} needs a setting: write '{name}[{missing[0]}=...]'.")
     return resolved

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import registry, trust
-from .choice import Choice, ModelName, Part, adapter_in, choose, configured
+from .choice import PUBLISHED_WEIGHTS, Choice, ModelName, Part, adapter_in, choose, configured
 from .contract import Array, Boxes, Inputs
 from .data.dataset import frozen
 from .data.images import as_image, letterbox
@@ -130,5 +130,6 @@ def _choice_of(record: Record, given: Choice | None) -> Choice:
             )
         except InputError as error:
             raise InputError(f"{error} If '{name}' came from a file, give that with --model.") from error
-        parts.append(Part(adapter, configured(adapter, params)))
+        published = weights if (weights := str(params.get("weights")).lower()) in PUBLISHED_WEIGHTS else None
+        parts.append(Part(adapter, configured(adapter, params), start=published))
     return Choice(tuple(parts))

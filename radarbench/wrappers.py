@@ -57,7 +57,9 @@ def _within_budget(y: Array, run: RunContext) -> Array:
     return np.sort(order[np.argsort(~one_of_each, kind="stable")][: run.samples])
 
 
-def wrap(name: str, made: Any, kind: Kind | None, spec: Spec, training: Mapping[str, Any], start: Path | None) -> Any:
+def wrap(
+    name: str, made: Any, kind: Kind | None, spec: Spec, training: Mapping[str, Any], start: Path | str | None
+) -> Any:
     """The adapter for `made`. `training` holds those of the training loop's settings that are set."""
     torch = sys.modules.get("torch")  # no module can exist before torch has been imported
     if torch and isinstance(made, torch.nn.Module) and kind:

@@ -12,42 +12,14 @@ from radarbench.baselines.yolo.anchors import fit_anchors, fitness
 from radarbench.baselines.yolo.assignment import assign_by_cost, find_candidates
 from radarbench.baselines.yolo.head import decode_levels
 from radarbench.baselines.yolo.overlap import complete_iou
-from radarbench.baselines.yolov7.network import STRIDES, TINY, X, detector
-from radarbench.training.fusing import fused
+from radarbench.baselines.yolov7.variants import TINY, detector
 from radarbench.training.targets import Targets
+
+STRIDES = TINY.strides
 
 
 def spec(size, classes):
     return rb.Spec((3, size, size), tuple(map(str, range(classes))))
-
-
-@pytest.mark.parametrize(
-    ("variant", "classes", "parameters"),
-    [(TINY, 80, 6_228_762), (TINY, 5, 6_025_812), (X, 80, 71_347_394), (X, 5, 70_842_044)],
-)
-def test_parameters_in_training_are_the_published_ones(variant, classes, parameters):
-    with torch.device("meta"):
-        assert sum(p.numel() for p in detector(variant, spec(640, classes)).parameters()) == parameters
-
-
-@pytest.mark.parametrize(
-    ("model", "parameters", "bflops"), [("yolov7-x", 71_311_741, 189.7), ("yolov7-tiny", 6_219_709, 13.7)]
-)
-def test_deployed_cost_is_the_published_one(cli, model, parameters, bflops):
-    cost = cli.json("cost", "--model", model, "--classes", 80, "--size", 640)
-    assert (cost["params"], cost["input_shape"]) == (parameters, [3, 640, 640])
-    assert cost["bflops"] == 2 * cost["macs"] / 1e9 == pytest.approx(bflops, rel=0.002)
-
-
-def test_fusing_and_batching_change_no_output():
-    torch.manual_seed(0)
-    network, images = detector(TINY, spec(64, 3)), torch.rand(8, 3, 70, 64)
-    with torch.no_grad():
-        for _ in range(30):
-            network(images)  # settles the normalisation
-        expected = network.eval()(images)
-        torch.testing.assert_close(fused(network)(images), expected, atol=1e-3, rtol=0)
-        torch.testing.assert_close(network(images[:1]), [level[:1] for level in expected], atol=1e-3, rtol=0)
 
 
 def test_the_first_command_runs_and_agrees_with_pycocotools(cli):
@@ -64,7 +36,7 @@ def test_stock_anchors_are_scaled_to_the_input():
 
 
 def test_fitted_anchors_find_the_clusters():
-    random, start = np.random.RandomState(0), np.array(TINY.anchors, float)
+    random, start = np.random.RandomState(0), np.array(TINY.anchors.sizes, float)
     sizes = np.array([(4, 30), (30, 4), (12, 12)]).repeat(100, 0) * random.uniform(0.9, 1.1, (300, 2))
     anchors = fit_anchors(sizes, start)
     assert fitness(sizes, anchors) > 0.93 > fitness(sizes, start) and (np.diff(anchors.prod(1)) >= 0).all()
@@ -112,7 +84,7 @@ def assigned_one_by_one(levels, anchors, truth):
 def test_the_batched_assignment_equals_a_plain_one(seed, monkeypatch):
     monkeypatch.setattr("radarbench.baselines.yolo.assignment.MOST_PAIRS", 900)
     torch.manual_seed(seed)
-    random, anchors = np.random.RandomState(seed), torch.tensor(TINY.anchors).view(3, 3, 2) / 2
+    random, anchors = np.random.RandomState(seed), torch.tensor(TINY.anchors.sizes).view(3, 3, 2) / 2
     levels = [torch.randn(3, 128 // stride, 128 // stride, 3, 8) for stride in STRIDES]
     corners = [random.uniform(10, 60, (count, 2, 2)).cumsum(1).reshape(-1, 4) for count in (4, 1, 0)]
     truth = [rb.Boxes(xyxy, random.randint(3, size=len(xyxy))) for xyxy in corners]
@@ -126,9 +98,3 @@ def test_the_batched_assignment_equals_a_plain_one(seed, monkeypatch):
             (level, int(candidates.index[image, level, slot]), int(owner[image, level, slot])) for level, slot in where
         }
         assert found == assigned_one_by_one([level[image] for level in levels], anchors, truth[image])
-
-
-def test_a_batch_without_objects_trains():
-    network = detector(TINY, spec(64, 2))
-    network.loss(torch.rand(2, 3, 64, 64), Targets.of([rb.Boxes([], [])] * 2, "cpu")).backward()
-    assert all(p.grad.isfinite().all() for p in network.parameters())

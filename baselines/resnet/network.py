@@ -1,14 +1,21 @@
 """ResNet-18, fitted to a dataset's channels and axes."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import torch
 from torch import Tensor, nn
-from torchvision.models import resnet18
+from torchvision.models import ResNet18_Weights, resnet18
 
 from radarbench import Spec
 from radarbench.dsp.views import real_view, view_shape
 from radarbench.training.classification import Standardised
+from radarbench.training.weights import from_torchvision
+
+
+class ResNet(Standardised):
+    def fetch(self, name: str) -> Mapping[str, Tensor]:
+        return from_torchvision(name, {"imagenet": ResNet18_Weights.DEFAULT})
 
 
 def classifier(spec: Spec) -> Standardised:
@@ -20,7 +27,7 @@ def classifier(spec: Spec) -> Standardised:
             # On one row only a kernel's middle row meets the sample.
             conv.weight = nn.Parameter(conv.weight.detach()[:, :, [conv.kernel_size[0] // 2]])
             conv.kernel_size, conv.padding = (1, conv.kernel_size[1]), (0, int(conv.padding[1]))
-    return Standardised(network, partial(_image, spec=spec))
+    return ResNet(network, partial(_image, spec=spec))
 
 
 def _image(x: Tensor, spec: Spec) -> Tensor:

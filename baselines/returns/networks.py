@@ -1,25 +1,32 @@
 """SqueezeNet on a series' scalogram, and an LSTM on the series itself."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import torch
 from torch import Tensor, nn
-from torchvision.models import squeezenet1_1
+from torchvision.models import SqueezeNet1_1_Weights, squeezenet1_1
 
 from radarbench import InputError, Spec
 from radarbench.dsp.views import real_view, series_shape
 from radarbench.dsp.wavelets import scales_for, scalogram
 from radarbench.training.classification import Standardised
+from radarbench.training.weights import from_torchvision
 
 IMAGE = (64, 224)
 """Scales by time steps."""
+
+
+class SqueezeNet(Standardised):
+    def fetch(self, name: str) -> Mapping[str, Tensor]:
+        return from_torchvision(name, {"imagenet": SqueezeNet1_1_Weights.DEFAULT})
 
 
 def squeezenet_on_scalograms(spec: Spec) -> Standardised:
     series_shape(spec, "squeezenet")
     network = squeezenet1_1(num_classes=len(spec.classes))
     network.classifier[2] = nn.Identity()  # a ReLU on two logits soon dies, and with it all learning
-    return Standardised(network, partial(_picture, spec=spec))
+    return SqueezeNet(network, partial(_picture, spec=spec))
 
 
 def _picture(x: Tensor, spec: Spec) -> Tensor:

@@ -1,10 +1,12 @@
-"""Anchor sizes fitted to a dataset's boxes."""
+"""Anchor sizes: the published ones, and ones fitted to a dataset's boxes."""
 
 import warnings
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.vq import kmeans2
 
+from radarbench import Spec
 from radarbench.contract import Array
 
 SUITS_WITHIN = 4.0
@@ -13,6 +15,31 @@ SUITS_WITHIN = 4.0
 SMALLEST = 2.0
 MOST_BOXES = 5000
 MUTATIONS = 1000
+
+
+@dataclass(frozen=True)
+class Stock:
+    """Published anchors, as (width, height) in pixels at an input of `side` pixels."""
+
+    side: int
+    sizes: tuple[tuple[int, int], ...]
+
+    def scaled(self, spec: Spec) -> list[tuple[float, float]]:
+        scale = max(spec.shape[1:]) / self.side
+        return [(width * scale, height * scale) for width, height in self.sizes]
+
+
+V3 = Stock(640, ((10, 13), (16, 30), (33, 23), (30, 61), (62, 45), (59, 119), (116, 90), (156, 198), (373, 326)))
+V4 = Stock(640, ((12, 16), (19, 36), (40, 28), (36, 75), (76, 55), (72, 146), (142, 110), (192, 243), (459, 401)))
+FOUR_LEVELS = Stock(
+    1280,
+    (
+        *((19, 27), (44, 40), (38, 94)),
+        *((96, 68), (86, 152), (180, 137)),
+        *((140, 301), (303, 264), (238, 542)),
+        *((436, 615), (739, 380), (925, 792)),
+    ),
+)
 
 
 def fitness(sizes: Array, anchors: Array) -> float:

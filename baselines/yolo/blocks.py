@@ -10,6 +10,8 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
+from radarbench.training.fusing import fused
+
 Activation = Callable[[], nn.Module]
 LEAKY: Activation = partial(nn.LeakyReLU, 0.1, inplace=True)
 
@@ -19,7 +21,7 @@ class Conv(nn.Sequential):
 
     def __init__(self, c_in: int, c_out: int, kernel: int = 1, stride: int = 1, act: Activation = nn.SiLU):
         super().__init__(
-            nn.Conv2d(c_in, c_out, kernel, stride, kernel // 2, bias=False),
+            nn.Conv2d(c_in, c_out, kernel, stride, (kernel - 1) // 2, bias=False),
             # The published momentum, 0.03, leaves the statistics far behind on a short schedule.
             nn.BatchNorm2d(c_out, eps=1e-3, momentum=0.1),
             act(),
@@ -29,13 +31,15 @@ class Conv(nn.Sequential):
 class Elan(nn.Module):
     """Two 1x1 branches, one of which feeds a chain of 3x3 convolutions; every `tap`-th link is kept."""
 
-    def __init__(self, c_in: int, hidden: int, c_out: int, depth: int, tap: int, act: Activation = nn.SiLU):
+    def __init__(
+        self, c_in: int, hidden: int, c_out: int, depth: int, tap: int, act: Activation = nn.SiLU, narrowing: int = 1
+    ):
         super().__init__()
-        self.tap = tap
+        self.tap, link = tap, hidden // narrowing
         self.bypass = Conv(c_in, hidden, act=act)
         self.entry = Conv(c_in, hidden, act=act)
-        self.chain = nn.ModuleList(Conv(hidden, hidden, 3, act=act) for _ in range(depth))
-        self.merge = Conv((2 + depth // tap) * hidden, c_out, act=act)
+        self.chain = nn.ModuleList(Conv(link if n else hidden, link, 3, act=act) for n in range(depth))
+        self.merge = Conv(2 * hidden + depth // tap * link, c_out, act=act)
 
     def forward(self, x: Tensor) -> Tensor:
         kept = [self.bypass(x), self.entry(x)]
@@ -49,13 +53,20 @@ class Elan(nn.Module):
 
 
 class PoolStrideDown(nn.Module):
-    """Halves the resolution twice over, by a strided convolution and by max-pooling, side by side."""
+    """Halves the resolution twice over, by a strided convolution and by max-pooling, side by side.
 
-    def __init__(self, c_in: int, c_out: int, act: Activation = nn.SiLU):
+    If `wide` (DownC), the strided branch keeps the input's width until it strides.
+    """
+
+    def __init__(self, c_in: int, c_out: int, act: Activation = nn.SiLU, wide: bool = False):
         super().__init__()
-        half = c_out // 2
-        self.pooled = nn.Sequential(nn.MaxPool2d(2), Conv(c_in, half, act=act))
-        self.strided = nn.Sequential(Conv(c_in, half, act=act), Conv(half, half, 3, 2, act))
+        half, before = c_out // 2, c_in if wide else c_out // 2
+        pooled = nn.Sequential(nn.MaxPool2d(2), Conv(c_in, half, act=act))
+        strided = nn.Sequential(Conv(c_in, before, act=act), Conv(before, half, 3, 2, act))
+        if wide:
+            self.strided, self.pooled = strided, pooled
+        else:
+            self.pooled, self.strided = pooled, strided
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.cat([self.strided(x), self.pooled(x)], 1)
@@ -100,3 +111,67 @@ class TinySpp(nn.Module):
         main = self.after(torch.cat(pool_pyramid(self.entry(x))[::-1], 1))
         merged: Tensor = self.merge(torch.cat([main, self.bypass(x)], 1))
         return merged
+
+
+class Spp(nn.Module):
+    """A 1x1 convolution to half the width, the pool pyramid, and one back (SPPF, and YOLOX's SPP)."""
+
+    def __init__(self, width: int):
+        super().__init__()
+        self.entry, self.merge = Conv(width, width // 2), Conv(2 * width, width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        merged: Tensor = self.merge(torch.cat(pool_pyramid(self.entry(x)), 1))
+        return merged
+
+
+class Bottleneck(nn.Module):
+    """A 1x1 convolution to `hidden` and a 3x3 back, added to the input if `residual`."""
+
+    def __init__(self, width: int, hidden: int, residual: bool = True, act: Activation = nn.SiLU):
+        super().__init__()
+        self.residual = residual
+        self.convs = nn.Sequential(Conv(width, hidden, act=act), Conv(hidden, width, 3, act=act))
+
+    def forward(self, x: Tensor) -> Tensor:
+        change: Tensor = self.convs(x)
+        return x + change if self.residual else change
+
+
+class Csp(nn.Module):
+    """Two 1x1 branches of half the width, one of which goes through bottlenecks (YOLOv5's C3)."""
+
+    def __init__(self, c_in: int, c_out: int, repeats: int, residual: bool = True):
+        super().__init__()
+        half = c_out // 2
+        self.entry, self.bypass, self.merge = Conv(c_in, half), Conv(c_in, half), Conv(c_out, c_out)
+        self.chain = nn.Sequential(*(Bottleneck(half, half, residual) for _ in range(repeats)))
+
+    def forward(self, x: Tensor) -> Tensor:
+        merged: Tensor = self.merge(torch.cat([self.chain(self.entry(x)), self.bypass(x)], 1))
+        return merged
+
+
+class SpaceToDepth(nn.Module):
+    """Halves the resolution by moving each 2x2 block of pixels into the channels (ReOrg, Focus)."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.cat([x[..., row::2, column::2] for column in (0, 1) for row in (0, 1)], 1)
+
+
+class RepConv(nn.Module):
+    """A 3x3 and a 1x1 convolution side by side, which deploy as one 3x3."""
+
+    def __init__(self, c_in: int, c_out: int):
+        super().__init__()
+        self.dense, self.point = Conv(c_in, c_out, 3, act=nn.Identity), Conv(c_in, c_out, act=nn.Identity)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return nn.functional.silu(self.dense(x) + self.point(x))
+
+    @torch.no_grad()
+    def fused(self) -> nn.Sequential:
+        dense, point = (fused(branch)[0] for branch in (self.dense, self.point))
+        dense.get_parameter("weight")[..., 1:2, 1:2] += point.get_parameter("weight")
+        dense.get_parameter("bias").add_(point.get_parameter("bias"))
+        return nn.Sequential(dense, nn.SiLU())

@@ -7,25 +7,40 @@ import torch
 from torch import Tensor, nn
 
 from radarbench import Boxes, RunContext, Samples
-from radarbench.training.detection import Detector
+from radarbench.training.detection import Detector, input_channels
 from radarbench.training.targets import Targets
 
 from .anchors import fit_anchors
 from .head import ANCHORS_PER_CELL, decode_levels
-from .loss import Gains, anchor_loss
+from .loss import AnchorLoss
 from .nms import suppress
 
 
-def input_channels(sample_channels: int) -> int:
-    """Grey images enter as three equal channels, so that networks keep their published size and weights."""
-    return 3 if sample_channels == 1 else sample_channels
+class Yolo(Detector):
+    """Wraps a network that maps images to a tensor of logits for each of its levels, finest first."""
+
+    in_published_order = True
+
+    def __init__(self, network: nn.Module, strides: Sequence[int]):
+        super().__init__()
+        self.network, self.strides = network, strides
+
+    def fitted(self, images: Tensor) -> Tensor:
+        """Padded to a multiple of the largest stride, with the channels and the layout that the network takes."""
+        channels, height, width = images.shape[1:]
+        if height % self.strides[-1] or width % self.strides[-1]:
+            images = nn.functional.pad(images, (0, -width % self.strides[-1], 0, -height % self.strides[-1]))
+        return images.expand(-1, input_channels(int(channels)), -1, -1).contiguous(memory_format=torch.channels_last)
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        levels: list[Tensor] = self.network(self.fitted(images))
+        return levels
 
 
-class AnchorDetector(Detector):
+class AnchorDetector(Yolo):
     """Wraps a network that ends in a `Predictor`.
 
     Args:
-        strides: Of the network's levels, finest first.
         anchors: (width, height) in pixels, three for each level, smallest first.
         refit: Replace the anchors by ones fitted to the training boxes.
     """
@@ -38,11 +53,11 @@ class AnchorDetector(Detector):
         network: nn.Module,
         strides: Sequence[int],
         anchors: Sequence[tuple[float, float]],
-        gains: Gains,
+        criterion: AnchorLoss,
         refit: bool = False,
     ):
-        super().__init__()
-        self.network, self.strides, self.gains, self.refit = network, strides, gains, refit
+        super().__init__(network, strides)
+        self.criterion, self.refit = criterion, refit
         self.register_buffer("anchors", torch.tensor(anchors).float().view(-1, ANCHORS_PER_CELL, 2))
 
     def prepare(self, train: Samples, run: RunContext) -> None:
@@ -53,18 +68,10 @@ class AnchorDetector(Detector):
             self.anchors.copy_(torch.from_numpy(fitted).view_as(self.anchors))
             run.note("Anchors fitted to the training boxes: " + " ".join(f"{w:.0f}x{h:.0f}" for w, h in fitted))
 
-    def forward(self, images: Tensor) -> list[Tensor]:
-        channels, height, width = images.shape[1:]
-        if height % self.strides[-1] or width % self.strides[-1]:
-            images = nn.functional.pad(images, (0, -width % self.strides[-1], 0, -height % self.strides[-1]))
-        images = images.expand(-1, input_channels(int(channels)), -1, -1)
-        levels: list[Tensor] = self.network(images.contiguous(memory_format=torch.channels_last))
-        return levels
-
     def loss(self, images: Tensor, targets: Targets) -> Tensor:
         levels = self(images)
         with torch.autocast(images.device.type, enabled=False):
-            return anchor_loss(levels, self.strides, self.anchors, targets, self.gains)
+            return self.criterion(levels, self.strides, self.anchors, targets)
 
     def detect(self, images: Tensor) -> list[Boxes]:
         return suppress(*decode_levels(self(images), self.strides, self.anchors))

@@ -1,8 +1,8 @@
 """The anchor-based predictor of YOLOv5 and YOLOv7, and how its outputs become boxes."""
 
-import copy
 import math
 from collections.abc import Sequence
+from itertools import cycle
 
 import torch
 from torch import Tensor, nn
@@ -11,30 +11,35 @@ ANCHORS_PER_CELL = 3
 
 
 class Predictor(nn.Module):
-    """A 1x1 convolution on each level, between YOLOv7's learned offset and gain (its implicit layers).
+    """A 1x1 convolution on each level.
 
     Gives one (batch, rows, columns, anchors, 5 + classes) tensor of logits for each level: centre x and y,
     width, height, objectness, then the classes. It runs in fp32 even under autocast.
+
+    Args:
+        widths: Of the features, a level at a time; any further ones are those of auxiliary heads.
+        implicit: Put YOLOv7's learned offset before, and gain after, each lead convolution.
     """
 
-    def __init__(self, widths: Sequence[int], strides: Sequence[int], classes: int):
+    def __init__(self, widths: Sequence[int], strides: Sequence[int], classes: int, implicit: bool = False):
         super().__init__()
-        outputs = ANCHORS_PER_CELL * (5 + classes)
+        self.levels, outputs = len(strides), ANCHORS_PER_CELL * (5 + classes)
         convs = [nn.Conv2d(width, outputs, 1) for width in widths]
         with torch.no_grad():
-            for conv, stride in zip(convs, strides, strict=True):
+            for conv, stride in zip(convs, cycle(strides)):
                 # Start from the published priors: eight objects in 640 x 640 pixels, classes equally likely.
                 bias = conv.get_parameter("bias").view(ANCHORS_PER_CELL, -1)
                 bias[:, 4] += math.log(8 / (640 / stride) ** 2)
                 bias[:, 5:] += math.log(0.6 / (classes - 0.99))
         self.convs = nn.ModuleList(convs)
-        self.offsets = nn.ParameterList(0.02 * torch.randn(1, width, 1, 1) for width in widths)
-        self.gains = nn.ParameterList(1 + 0.02 * torch.randn(1, outputs, 1, 1) for _ in widths)
+        lead = widths[: self.levels * implicit]
+        self.offsets = nn.ParameterList(0.02 * torch.randn(1, width, 1, 1) for width in lead)
+        self.gains = nn.ParameterList(1 + 0.02 * torch.randn(1, outputs, 1, 1) for _ in lead)
 
     def _folded(self, level: int) -> tuple[Tensor, Tensor]:
         """One level's weight and bias with the offset and gain folded in, which spares two passes over the map."""
         weight, bias = (self.convs[level].get_parameter(name) for name in ("weight", "bias"))
-        if not self.gains:
+        if level >= len(self.gains):
             return weight, bias
         gain = self.gains[level].flatten()
         return weight * gain.view(-1, 1, 1, 1), (bias + (weight * self.offsets[level]).sum((1, 2, 3))) * gain
@@ -46,12 +51,18 @@ class Predictor(nn.Module):
 
     @torch.no_grad()
     def fused(self) -> "Predictor":
-        """The same function without the implicit layers' parameters."""
-        plain = copy.deepcopy(self)
-        for level, conv in enumerate(plain.convs):
+        """Without the auxiliary and the implicit layers' parameters."""
+        del self.convs[self.levels :]
+        for level, conv in enumerate(self.convs):
             conv.weight, conv.bias = (nn.Parameter(part) for part in self._folded(level))
-        plain.offsets, plain.gains = nn.ParameterList(), nn.ParameterList()
-        return plain
+        self.offsets, self.gains = nn.ParameterList(), nn.ParameterList()
+        return self
+
+
+def cell_grid(logits: Tensor) -> Tensor:
+    """(rows, columns, 2) the column and row of each cell of a (batch, rows, columns, ...) level."""
+    rows, columns = (torch.arange(count, device=logits.device) for count in logits.shape[1:3])
+    return torch.stack(torch.meshgrid(columns, rows, indexing="xy"), -1)
 
 
 def decode(logits: Tensor, cell: Tensor, stride: Tensor | float, anchor: Tensor) -> Tensor:
@@ -66,9 +77,7 @@ def decode_levels(levels: Sequence[Tensor], strides: Sequence[int], anchors: Ten
     """Every prediction of a batch: (batch, n, 4) xyxy boxes and (batch, n, classes) scores."""
     boxes, scores = [], []
     for logits, stride, sizes in zip(levels, strides, anchors, strict=True):
-        rows, columns = (torch.arange(count, device=logits.device) for count in logits.shape[1:3])
-        cells = torch.stack(torch.meshgrid(columns, rows, indexing="xy"), -1)[:, :, None]
-        boxes.append(decode(logits, cells, stride, sizes).flatten(1, 3))
+        boxes.append(decode(logits, cell_grid(logits)[:, :, None], stride, sizes).flatten(1, 3))
         score = logits[..., 4:5].sigmoid()
         # A lone class is never trained, so objectness is its whole score.
         scores.append((score * logits[..., 5:].sigmoid() if logits.shape[-1] > 6 else score).flatten(1, 3))

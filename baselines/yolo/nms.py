@@ -11,7 +11,7 @@ MOST_CANDIDATES = 3000
 MOST_DETECTIONS = 300
 
 
-def suppress(boxes: Tensor, scores: Tensor) -> list[Boxes]:
+def suppress(boxes: Tensor, scores: Tensor, overlap: float = OVERLAP) -> list[Boxes]:
     """Each image's detections, from (batch, n, 4) xyxy boxes and (batch, n, classes) scores.
 
     One box may be reported under several classes.
@@ -22,6 +22,6 @@ def suppress(boxes: Tensor, scores: Tensor) -> list[Boxes]:
     found = []
     for xyxy, score, label in zip(corners.cpu(), best.cpu(), (where % classes).cpu(), strict=True):
         count = int((score > SCORE_FLOOR).sum())
-        kept = batched_nms(xyxy[:count], score[:count], label[:count], OVERLAP)[:MOST_DETECTIONS]
+        kept = batched_nms(xyxy[:count], score[:count], label[:count], overlap)[:MOST_DETECTIONS]
         found.append(Boxes(xyxy[kept].numpy(), label[kept].numpy(), score[kept].numpy()))
     return found

@@ -1,89 +1,83 @@
-"""The YOLOv7 network: an ELAN backbone, a two-way feature pyramid and three predictors.
+"""The YOLOv7 network: an ELAN backbone, a two-way feature pyramid and a predictor on each level.
 
 From "YOLOv7: Trainable bag-of-freebies sets new state-of-the-art for real-time object detectors".
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import torch
 from torch import Tensor, nn
 
-from radarbench import Spec
-
-from ..yolo.blocks import LEAKY, Activation, Conv, Elan, PoolStrideDown, SppCsp, TinySpp
-from ..yolo.detector import AnchorDetector, input_channels
+from ..yolo.anchors import Stock
+from ..yolo.blocks import Activation, Conv, Elan, SpaceToDepth, SppCsp
 from ..yolo.head import Predictor
-from ..yolo.loss import Gains
+from ..yolo.loss import AnchorLoss
 
-STRIDES = (8, 16, 32)
 Block = Callable[[int, int], nn.Module]
+"""Built from its input and output widths."""
+
+Chain = Callable[..., Elan]
+"""An `Elan` with its depth set: built from its input, hidden and output widths."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Variant:
-    """The widths and depths of one member of the family. A `Block` takes its input and output widths."""
+    """The widths and blocks of one member of the family. With five stages it has four levels, else three."""
 
     stem: tuple[tuple[int, int], ...]  # (width, stride) of each 3x3 convolution
-    stages: tuple[tuple[int, int], ...]  # (hidden, output) widths at strides 4 to 32
-    neck: tuple[tuple[int, int], ...]  # (hidden, output) widths at strides 8 to 32
-    depth: int  # convolutions in an ELAN's chain
-    tap: int  # every tap-th of them is concatenated
-    act: Activation
+    stages: tuple[tuple[int, int], ...]  # (hidden, output) widths from stride 4 up
+    neck: tuple[tuple[int, int], ...]  # (hidden, output) widths from stride 8 up
+    stage_elan: Chain
+    neck_elan: Chain
     stage_down: Block
     neck_down: Block
-    spp: Block
-    anchors: tuple[tuple[int, int], ...]  # as published, for 640 pixels
-    gains: Gains
+    anchors: Stock
+    loss: AnchorLoss
+    spp: Block = SppCsp
+    head: Block = field(default=partial(Conv, kernel=3))
+    act: Activation = nn.SiLU
+    branches: int = 1  # E-ELAN adds up two
+    auxiliary: tuple[int, ...] = ()  # the widths of the heads that only training has
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        return (8, 16, 32, 64)[: len(self.neck)]
 
 
-TINY = Variant(
-    stem=((32, 2), (64, 2)),
-    stages=((32, 64), (64, 128), (128, 256), (256, 512)),
-    neck=((32, 64), (64, 128), (128, 256)),
-    depth=2,
-    tap=1,
-    act=LEAKY,
-    stage_down=lambda c_in, c_out: nn.MaxPool2d(2),
-    neck_down=partial(Conv, kernel=3, stride=2, act=LEAKY),
-    spp=partial(TinySpp, act=LEAKY),
-    anchors=((10, 13), (16, 30), (33, 23), (30, 61), (62, 45), (59, 119), (116, 90), (156, 198), (373, 326)),
-    gains=Gains(box=0.05, classes=0.5, objectness=1.0),
-)
-X = Variant(
-    stem=((40, 1), (80, 2), (80, 1), (160, 2)),
-    stages=((64, 320), (128, 640), (256, 1280), (256, 1280)),
-    neck=((128, 160), (256, 320), (512, 640)),
-    depth=6,
-    tap=2,
-    act=nn.SiLU,
-    stage_down=PoolStrideDown,
-    neck_down=PoolStrideDown,
-    spp=SppCsp,
-    anchors=((12, 16), (19, 36), (40, 28), (36, 75), (76, 55), (72, 146), (142, 110), (192, 243), (459, 401)),
-    gains=Gains(box=0.05, classes=0.3, objectness=0.7),
-)
+class Branches(nn.Module):
+    """ELANs on the same input, added up."""
+
+    def __init__(self, count: int, elan: Chain, c_in: int, hidden: int, c_out: int):
+        super().__init__()
+        self.elans = nn.ModuleList(elan(c_in, hidden, c_out) for _ in range(count))
+
+    def sum_and_last(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        first, *others = (elan(x) for elan in self.elans)
+        return sum(others, first), others[-1] if others else first
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.sum_and_last(x)[0]
 
 
 class TopDown(nn.Module):
-    """Joins a backbone stage with the upsampled level above it."""
+    """Joins a backbone stage with the upsampled level above it. Also gives what an auxiliary head reads."""
 
-    def __init__(self, c_above: int, c_stage: int, width: int, elan: nn.Module, act: Activation):
+    def __init__(self, c_above: int, c_stage: int, width: int, elan: Branches, act: Activation):
         super().__init__()
         self.up = nn.Sequential(Conv(c_above, width, act=act), nn.Upsample(scale_factor=2))
         self.lateral = Conv(c_stage, width, act=act)
         self.elan = elan
 
-    def forward(self, above: Tensor, stage: Tensor) -> Tensor:
-        joined: Tensor = self.elan(torch.cat([self.lateral(stage), self.up(above)], 1))
-        return joined
+    def forward(self, above: Tensor, stage: Tensor) -> tuple[Tensor, Tensor]:
+        return self.elan.sum_and_last(torch.cat([self.lateral(stage), self.up(above)], 1))
 
 
 class BottomUp(nn.Module):
     """Joins a level of the top-down path with the downsampled level below it."""
 
-    def __init__(self, down: nn.Module, elan: nn.Module):
+    def __init__(self, down: nn.Module, elan: Branches):
         super().__init__()
         self.down, self.elan = down, elan
 
@@ -93,49 +87,57 @@ class BottomUp(nn.Module):
 
 
 class YoloV7(nn.Module):
-    """Maps (batch, channels, H, W) images, sides a multiple of 32, to a `Predictor`'s logits."""
+    """Maps (batch, channels, H, W) images, sides a multiple of the largest stride, to a `Predictor`'s logits."""
 
     def __init__(self, variant: Variant, channels: int, classes: int):
         super().__init__()
-        act = variant.act
-        elan = partial(Elan, depth=variant.depth, tap=variant.tap, act=act)
-
-        self.stem = nn.Sequential()
+        act, four_levels = variant.act, len(variant.neck) == 4
+        self.stem = nn.Sequential(*[SpaceToDepth()] * four_levels)
+        channels *= 4 if four_levels else 1
         for width, stride in variant.stem:
             self.stem.append(Conv(channels, width, 3, stride, act))
             channels = width
         self.stages = nn.ModuleList()
         for hidden, width in variant.stages:
-            down = variant.stage_down(channels, channels) if self.stages else nn.Identity()
-            self.stages.append(nn.Sequential(down, elan(channels, hidden, width)))
+            entering = width if four_levels else channels
+            down = variant.stage_down(channels, entering) if self.stages or four_levels else nn.Identity()
+            self.stages.append(
+                nn.Sequential(down, Branches(variant.branches, variant.stage_elan, entering, hidden, width))
+            )
             channels = width
 
-        c8, c16, c32 = (width for _, width in variant.stages[1:])
-        (h8, w8), (h16, w16), (h32, w32) = variant.neck
-        self.spp = variant.spp(c32, w32)
-        self.top_down16 = TopDown(w32, c16, w16, elan(2 * w16, h16, w16), act)
-        self.top_down8 = TopDown(w16, c8, w8, elan(2 * w8, h8, w8), act)
-        self.bottom_up16 = BottomUp(variant.neck_down(w8, w16), elan(2 * w16, h16, w16))
-        self.bottom_up32 = BottomUp(variant.neck_down(w16, w32), elan(2 * w32, h32, w32))
-        self.heads = nn.ModuleList(Conv(width, 2 * width, 3, act=act) for width in (w8, w16, w32))
-        self.predictor = Predictor((2 * w8, 2 * w16, 2 * w32), STRIDES, classes)
+        def elan(level: int) -> Branches:
+            return Branches(variant.branches, variant.neck_elan, 2 * widths[level], *variant.neck[level])
+
+        widths, upper = [width for _, width in variant.neck], range(1, len(variant.neck))
+        self.spp = variant.spp(channels, widths[-1])
+        self.top_down = nn.ModuleList(
+            TopDown(widths[n], variant.stages[n][1], widths[n - 1], elan(n - 1), act) for n in reversed(upper)
+        )
+        self.bottom_up = nn.ModuleList(BottomUp(variant.neck_down(widths[n - 1], widths[n]), elan(n)) for n in upper)
+        self.heads = nn.ModuleList(variant.head(width, 2 * width) for width in widths)
+        self.auxiliary = nn.ModuleList(Conv(*pair, 3) for pair in zip(widths, variant.auxiliary, strict=False))
+        features = [*(2 * width for width in widths), *variant.auxiliary]
+        self.predictor = Predictor(features, variant.strides, classes, implicit=True)
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        stage8 = self.stages[1](self.stages[0](self.stem(images)))
-        stage16 = self.stages[2](stage8)
-        top32 = self.spp(self.stages[3](stage16))
-        top16 = self.top_down16(top32, stage16)
-        out8 = self.top_down8(top16, stage8)
-        out16 = self.bottom_up16(out8, top16)
-        out32 = self.bottom_up32(out16, top32)
-        features = [head(x) for head, x in zip(self.heads, (out8, out16, out32), strict=True)]
+        stages = [self.stem(images)]
+        for stage in self.stages:
+            stages.append(stage(stages[-1]))
+        tops = [self.spp(stages.pop())]
+        taps = tops.copy()
+        for join in self.top_down:
+            top, tap = join(tops[0], stages.pop())
+            tops, taps = [top, *tops], [tap, *taps]
+        outputs = tops[:1]
+        for join, top in zip(self.bottom_up, tops[1:], strict=True):
+            outputs.append(join(outputs[-1], top))
+        features = [head(x) for head, x in zip(self.heads, outputs, strict=True)]
+        if self.training:
+            features += [head(x) for head, x in zip(self.auxiliary, taps, strict=False)]
         levels: list[Tensor] = self.predictor(features)
         return levels
 
-
-def detector(variant: Variant, spec: Spec, refit_anchors: bool = False) -> AnchorDetector:
-    """A variant, sized for `spec`. Its published anchors are scaled from 640 pixels to the input size."""
-    scale = max(spec.shape[1:]) / 640
-    anchors = [(width * scale, height * scale) for width, height in variant.anchors]
-    network = YoloV7(variant, input_channels(spec.shape[0]), len(spec.classes))
-    return AnchorDetector(network, STRIDES, anchors, variant.gains, refit_anchors)
+    def fused(self) -> "YoloV7":
+        self.auxiliary = nn.ModuleList()
+        return self

@@ -21,6 +21,7 @@ TITLES = {
     "pd_at_10pct": "Pd at 10% false alarms",
     "bflops": "BFLOPs",
 }
+SHORT = {"precision": "P", "recall": "R"}
 MOST_CLASSES_IN_MATRIX = 8
 HEADLINES = {"detection": ("map50_95", "map50"), "classification": ("balanced_accuracy", "roc_auc")}
 
@@ -71,6 +72,14 @@ def show_record(record: Record) -> RenderableType:
     if record.confusion and len(classes) == 2:
         about = "Precision, recall, F1 and Pd are" if record.dataset.spec.positive_index is not None else "Pd is"
         parts.append(text(f"{about} about the class '{record.dataset.spec.positive or classes[1]}'."))
+    for step in (step for step in record.model.steps if step.quality):
+        parts.append(
+            text(
+                "Against the noise-free test images, {} takes PSNR from {} to {} dB and SSIM from {} to {}.".format(
+                    step.name, *(show_metric(m, False) for m in step.quality.values())
+                )
+            )
+        )
     if record.threshold is not None:
         parts.append(
             text(f"Precision, recall and F1 are at IoU 0.5 and score {record.threshold:.3f}, from validation.")
@@ -116,7 +125,13 @@ def show_board(ranking: Ranking, highlight: Collection[str] = ()) -> RenderableT
 
 
 def show_report(report: Report) -> RenderableType:
-    rows = [{"model": model, **{TITLES.get(k, k): v for k, v in own.items()}} for model, own in report.rows.items()]
+    rows = [
+        {
+            "model": model,
+            **{SHORT.get(k) or TITLES.get(k, k): _count(int(v)) if k == "params" else f"{v:g}" for k, v in own.items()},
+        }
+        for model, own in report.rows.items()
+    ]
     title = text(f'Reported in "{report.source}", on {report.data}. Not ranked.', "bold")
     return Group(title, table_of(rows), *(text(note, "dim") for note in report.notes), text(""))
 
@@ -124,7 +139,7 @@ def show_report(report: Report) -> RenderableType:
 def _count(number: int | None) -> str:
     if number is None:
         return "-"
-    return f"{number / 1e6:.3g}M" if number >= 1e5 else f"{number:,}"
+    return f"{number / 1e6:.{3 + (number >= 1e8)}g}M" if number >= 1e5 else f"{number:,}"
 
 
 def _data_name(record: Record) -> str:

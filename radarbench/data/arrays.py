@@ -15,11 +15,13 @@ import numpy as np
 
 from ..contract import Array
 from ..errors import InputError, unknown
-from .found import SPLITS, Found, Wanted, cast_roles, plain_name, role_of, split_named, with_columns
+from .files import split_named
+from .found import Found, Wanted, cast_roles, plain_name, role_of, with_columns
 from .members import Member, open_archive
 
 SUFFIXES = (".mat", ".npy", ".npz")
 SAMPLES = r"x|data|samples|features|signals?|iq"
+OF_ONE_SPLIT = re.compile(r"(.*?)_?(train(?:ing)?|val(?:id(?:ation)?)?(?!ue)|test(?:ing)?)_?(.*)")
 FREQUENCIES = r"f|freqs?|frequency|frequencies"
 
 
@@ -95,9 +97,9 @@ def _joined(place: str, arrays: dict[str, Array]) -> dict[str, Array]:
     """With x_train, x_test and their like laid end to end, and the split as an array of its own."""
     parts: dict[str, dict[str, Array]] = {}
     for name, own in arrays.items():
-        if match := re.fullmatch(f"(.*?)_?({'|'.join(SPLITS.values())})_?(?P<end>.*)", plain_name(name)):
+        if match := OF_ONE_SPLIT.fullmatch(plain_name(name)):
             column = own.ravel() if own.size == max(own.shape, default=1) else own
-            parts.setdefault(split_named(match[2]), {})[match[1] + match["end"]] = column
+            parts.setdefault(split_named(match[2]), {})[match[1] + match[3]] = column
     if len(parts) < 2:
         return arrays
     lengths = [{len(own) for own in part.values()} for part in parts.values()]

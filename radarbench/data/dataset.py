@@ -34,6 +34,7 @@ class Dataset:
         tags: Values to slice the scores by. No model sees those of the test split.
         aux: Values that are known at test time, and so are given to the model.
         clean: The noise-free twin of `x`.
+        paired: Which samples have a twin, where not all do.
         sizes: (N, 2) the original width and height, where images were resized into `x`.
         digests: Hashes of the samples as stored, where these are not the values of `x`.
         copies: Numbers that are equal for copies of one sample; 0 links nothing.
@@ -51,6 +52,7 @@ class Dataset:
     tags: Mapping[str, Array] = field(default_factory=dict)
     aux: Mapping[str, Array] = field(default_factory=dict)
     clean: Array | None = None
+    paired: Array | None = None
     sizes: Array | None = None
     digests: Array = field(default_factory=_nothing)
     copies: Array = field(default_factory=_nothing)
@@ -100,7 +102,12 @@ class Dataset:
         tags = {name: values[rows] for name, values in self.tags.items()}
         clean = None if self.clean is None else take(self.clean, rows)
         weights = balancing_weights([y, *(tags[name] for name in self.spec.balance)]) if self.spec.balance else None
-        return Samples(inputs.x, inputs.aux, y=y, groups=self.groups[rows], tags=tags, clean=clean, weights=weights)
+        known: dict[str, Any] = {"tags": tags, "clean": clean, "paired": self.with_twin(rows), "weights": weights}
+        return Samples(inputs.x, inputs.aux, y=y, groups=self.groups[rows], **known)
+
+    def with_twin(self, rows: Array) -> Array:
+        """Whether each of these samples has a noise-free twin."""
+        return np.full(len(rows), self.clean is not None) if self.paired is None else self.paired[rows]
 
     def image_sizes(self, rows: Array) -> Array:
         """(rows, 2) width and height of the original images."""

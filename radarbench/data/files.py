@@ -1,6 +1,7 @@
 """Finding a dataset's files, and reading those that are text."""
 
 import os
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -8,6 +9,13 @@ from ..errors import InputError
 
 MOST_FILES = 2_000_000
 LARGEST_TEXT = 2**26
+SPLIT_NAME = re.compile(r"(?:obj_)?(?:(train)(?:ing)?|(val)(?:id|idation)?|(test)(?:ing)?)[-_]?(?:\d*|set|data)", re.I)
+
+
+def split_named(name: object) -> str:
+    """The split that this is a usual spelling of: "train", "val" or "test". Empty for any other name."""
+    match = SPLIT_NAME.fullmatch(str(name))
+    return next(filter(None, match.groups())).lower() if match else ""
 
 
 def is_litter(name: str) -> bool:

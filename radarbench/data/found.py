@@ -11,6 +11,7 @@ from ..contract import Array
 from ..errors import InputError, unknown
 from ..spec import COMPLEX, MOST_CLASSES, Axis, Spec
 from .dataset import Dataset, frozen
+from .files import split_named
 
 ROLES = {
     "label": r"y|labels?|class(es)?|targets?|category|(class|label|target)_(name|id|type)",
@@ -18,7 +19,6 @@ ROLES = {
     "split": r"splits?|set|subset|partition",
     "id": r"ids?|names?|files?|file_?names?|path|(sample|segment)(_?id)?|index|unnamed:_0|",
 }
-SPLITS = {"train": r"train(ing)?", "val": r"val(id|idation)?|dev", "test": r"test(ing)?"}
 
 
 @dataclass(frozen=True)
@@ -108,11 +108,6 @@ class Found:
             if not split_named(name):
                 raise InputError(f"{self.place}: '{name}' is not a split. Write train, val or test.")
         return np.array([split_named(name) for name in names.tolist()], str)[which]
-
-
-def split_named(name: str) -> str:
-    """The split that this is a usual spelling of, if any."""
-    return next((split for split, pattern in SPLITS.items() if re.fullmatch(pattern, name.lower())), "")
 
 
 def plain_name(name: str) -> str:

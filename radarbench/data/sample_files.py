@@ -14,7 +14,8 @@ from ..hashing import file_digest
 from ..spec import Spec
 from . import arrays, delimited, storage
 from .dataset import Dataset
-from .found import Found, Wanted, split_named
+from .files import split_named
+from .found import Found, Wanted
 from .members import Member, contents_key, members_of
 from .sample_table import read_table
 

@@ -17,7 +17,7 @@ from .dataset import Dataset
 from .leaks import identified
 
 LAYOUT = 2
-COLUMNS = ("ids", "groups", "splits", "sizes", "digests", "copies")
+COLUMNS = ("ids", "groups", "splits", "paired", "sizes", "digests", "copies")
 
 
 def cached(key: object, make: Callable[[], Dataset]) -> Dataset:

@@ -2,19 +2,20 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from ..contract import Boxes
+from ..contract import Array, Boxes
 from ..errors import InputError
 from ..spec import IMAGE_AXES, Spec
 from .dataset import Dataset
-from .images import decode_all, default_side
+from .images import SUFFIXES, Decoded, decode_all, default_side
 from .yolo_labels import read_labels
-from .yolo_layout import NAME_FILES, Layout, find_layout, label_folders
+from .yolo_layout import NAME_FILES, Layout, clean_folders, find_layout, label_folders
 
 
 def read_yolo(path: Path, side: int | None = None, classes: tuple[str, ...] = ()) -> Dataset:
@@ -34,7 +35,10 @@ def read_yolo(path: Path, side: int | None = None, classes: tuple[str, ...] = ()
 
     decoded = decode_all(images, side or default_side(images))
     dtype = "uint8" if decoded.x.dtype == np.uint8 else "float32"
+    clean, paired = _twins(images, decoded)
     return Dataset(
+        clean=clean,
+        paired=paired,
         spec=Spec(decoded.x.shape[1:], classes, IMAGE_AXES, dtype),  # type: ignore[arg-type]
         x=decoded.x,
         y=[boxes.scaled(*size) for boxes, size in zip(fractions, decoded.sizes, strict=True)],
@@ -45,6 +49,25 @@ def read_yolo(path: Path, side: int | None = None, classes: tuple[str, ...] = ()
         copies=decoded.copies,
         repairs=dict(repairs),
     )
+
+
+def _twins(images: Sequence[Path], noisy: Decoded) -> tuple[Array | None, Array | None]:
+    """The noise-free twins, in which an image without one stands for itself; and which images have one."""
+
+    @cache
+    def candidates(folder: Path) -> dict[str, Path]:
+        places = [place for place in clean_folders(folder / "image") if place.is_dir()]
+        return {f.stem.lower(): f for place in places for f in sorted(place.iterdir()) if f.suffix.lower() in SUFFIXES}
+
+    twins = [candidates(image.parent).get(image.stem.lower(), image) for image in images]
+    paired = np.array([twin != image for twin, image in zip(twins, images, strict=True)])
+    if not paired.any():
+        return None, None
+    clean = decode_all(twins, noisy.x.shape[-1])
+    unlike = (clean.sizes != noisy.sizes).any(1) | ((clean.x.shape, clean.x.dtype) != (noisy.x.shape, noisy.x.dtype))
+    if (unlike := unlike & paired).any():
+        raise InputError(f"{twins[unlike.argmax()]} differs from {images[unlike.argmax()]} in size, channels or depth.")
+    return clean.x, paired
 
 
 def _label_files(layout: Layout, repairs: Counter[str]) -> list[Path | None]:

@@ -1,6 +1,5 @@
 """Where a YOLO dataset keeps its images, labels, class names and splits."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,10 +10,10 @@ import yaml
 
 from ..errors import InputError
 from ..spec import MOST_CLASSES
-from .files import files_under, is_litter, read_text
+from .files import files_under, is_litter, read_text, split_named
 from .images import SUFFIXES
 
-SPLIT_NAME = re.compile(r"(?:obj_)?(?:(train)(?:ing)?|(val)(?:id|idation)?|(test)(?:ing)?)[-_]?(?:\d*|set|data)", re.I)
+CLEAN = "clean"
 NAME_FILES = ("classes.txt", "obj.names", "_darknet.labels")
 
 
@@ -25,12 +24,6 @@ class Layout:
     root: Path
     images: list[tuple[Path, str]]
     classes: tuple[str, ...]
-
-
-def split_named(name: object) -> str:
-    """ "train", "val" or "test" for the usual spellings of these, and "" for any other name."""
-    match = SPLIT_NAME.fullmatch(str(name))
-    return next(filter(None, match.groups())).lower() if match else ""
 
 
 def find_layout(path: Path, repairs: Counter[str]) -> Layout:
@@ -48,10 +41,18 @@ def find_layout(path: Path, repairs: Counter[str]) -> Layout:
 
 def label_folders(image: Path) -> list[Path]:
     """Where an image's label file may be: under `labels` in place of `images`, or beside it."""
+    return [*_in_place_of_images(image, "labels"), image.parent]
+
+
+def clean_folders(image: Path) -> list[Path]:
+    """Where an image's noise-free twin may be: under `clean` in place of `images`, or in a `clean` beside it."""
+    return [*_in_place_of_images(image, CLEAN), image.parent / CLEAN]
+
+
+def _in_place_of_images(image: Path, name: str) -> list[Path]:
     parts = image.parent.parts
     places = [place for place, part in enumerate(parts) if part.lower() == "images"][-1:]
-    swapped = [Path(*parts[:at], name, *parts[at + 1 :]) for at in places for name in ("labels", "Labels", "LABELS")]
-    return [*swapped, image.parent]
+    return [Path(*parts[:at], own, *parts[at + 1 :]) for at in places for own in (name, name.title(), name.upper())]
 
 
 def _config_in(folder: Path) -> Path | None:
@@ -89,7 +90,7 @@ def _declared(path: Path, config: dict[str, Any], repairs: Counter[str]) -> Iter
                 repairs[f"'{split}' folders that {path.name} names and that do not exist"] += 1
             else:
                 images = files_under(place, SUFFIXES) if place.is_dir() else _listed(place, bases)
-                yield from ((image, split) for image in images)
+                yield from ((image, split) for image in images if image.parent != place / CLEAN)
 
 
 def _listed(path: Path, bases: list[Path]) -> Iterator[Path]:
@@ -116,6 +117,7 @@ def _locate(entry: str, bases: list[Path], fewest_parts: int) -> Path | None:
 
 def _by_folder(root: Path) -> list[tuple[Path, str]]:
     found = [(image, image.relative_to(root).parts[:-1]) for image in files_under(root, SUFFIXES)]
+    found = [entry for entry in found if CLEAN not in map(str.lower, entry[1])]
     # Where there are `images` folders, pictures elsewhere are previews and plots.
     found = [entry for entry in found if "images" in map(str.lower, entry[1])] or found
     return [(image, next(filter(None, map(split_named, folders)), "")) for image, folders in found]

@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from .schema import Provenance
 
-LIBRARIES = ("numpy", "scipy", "sklearn", "torch", "torchvision", "fvcore", "PIL")
+LIBRARIES = ("numpy", "scipy", "sklearn", "torch", "torchvision", "fvcore", "PIL", "ultralytics")
 
 
 def provenance(seconds: dict[str, float]) -> Provenance:

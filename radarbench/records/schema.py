@@ -44,8 +44,11 @@ class Cost(Section):
 
 
 class StepInfo(Section):
+    """`quality` compares the step's input and output with the noise-free test images: PSNR in dB, and SSIM."""
+
     name: str
     params: dict[str, Any]
+    quality: dict[str, Metric] = {}
 
 
 class ModelInfo(Section):

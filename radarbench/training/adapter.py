@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
@@ -17,22 +17,11 @@ from ..spec import Spec
 from .device import choose_device, half_precision, tuned
 from .fusing import fused
 from .loop import Lesson, Recipe, train
+from .network import Network
 from .weights import read_tensors, start_from, write_tensors
 
 VALUES_PER_CHUNK = 2**19
 """Prediction takes about this many input values at a time on a CPU, and 16 times as many elsewhere."""
-
-SAMPLES_FOR_STATISTICS = 512
-
-
-class Network(nn.Module):
-    """A module with the hooks that the loop knows."""
-
-    not_pretrained: ClassVar[tuple[str, ...]] = ()
-    """Names of the tensors that belong to the dataset, which `weights=` therefore leaves alone."""
-
-    def prepare(self, train: Samples, run: RunContext) -> None:
-        """Called before the first step, to fit whatever gradients do not, such as anchors or scaling."""
 
 
 N = TypeVar("N", bound=Network)
@@ -41,7 +30,7 @@ N = TypeVar("N", bound=Network)
 class TorchAdapter(ABC, Generic[N]):
     """The adapter contract, for a network."""
 
-    def __init__(self, network: N, spec: Spec, recipe: Recipe, start: Path | None):
+    def __init__(self, network: N, spec: Spec, recipe: Recipe, start: Path | str | None):
         self.network, self.spec, self.recipe, self.start = network, spec, recipe, start
         self.device = "cpu"
 
@@ -50,7 +39,8 @@ class TorchAdapter(ABC, Generic[N]):
 
     def fit(self, train_split: Samples, val: Samples, run: RunContext) -> None:
         if self.start:
-            run.note(start_from(self.network, self.start, self.network.not_pretrained))
+            tensors = read_tensors(self.start) if isinstance(self.start, Path) else self.network.fetch(self.start)
+            run.note(start_from(self.network, tensors, Path(self.start).name))
         self.network.prepare(train_split, run)
         self.move_to(run.device)
         precision = str(half_precision(run.device) or torch.float32).removeprefix("torch.")
@@ -100,8 +90,3 @@ class Feed:
         if self.resident is None:
             return torch.from_numpy(np.asarray(self.x[rows])).to(self.device).float()
         return self.resident[torch.from_numpy(rows).to(self.device)].float()
-
-
-def some_of(x: Array) -> Array:
-    """Evenly spread samples, enough to estimate the scale of the values from."""
-    return np.asarray(x[:: max(1, len(x) // SAMPLES_FOR_STATISTICS)])

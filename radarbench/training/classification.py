@@ -13,11 +13,12 @@ from ..data.dataset import balancing_weights
 from ..errors import RunError
 from ..scoring.classification import ClassificationScorer
 from ..spec import Spec
-from .adapter import Feed, Network, TorchAdapter, some_of
+from .adapter import Feed, TorchAdapter
 from .augment import flip_samples
 from .device import tuned
 from .fusing import fused
 from .loop import Lesson, Recipe
+from .network import Network, some_of
 
 LOPSIDED = 1.5
 """When one class is this many times as common as another, the classes are drawn equally often."""
@@ -62,7 +63,7 @@ class Standardised(Classifier):
 
 
 class TorchClassifier(TorchAdapter[Classifier]):
-    def __init__(self, module: nn.Module, spec: Spec, recipe: Recipe, start: Path | None):
+    def __init__(self, module: nn.Module, spec: Spec, recipe: Recipe, start: Path | str | None):
         super().__init__(module if isinstance(module, Classifier) else Standardised(module), spec, recipe, start)
         self.wanted_aux = [name for name in inspect.signature(self.network.forward).parameters if name in spec.aux]
 

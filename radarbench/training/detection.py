@@ -1,44 +1,32 @@
 """Torch detectors on the training loop."""
 
 from pathlib import Path
-from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 
-from ..contract import Array, Boxes, Inputs, RunContext, Samples
+from ..contract import Array, Boxes, Inputs, Samples
 from ..scoring.detection import DetectionScorer
 from ..spec import Spec
-from .adapter import Feed, Network, TorchAdapter, some_of
+from .adapter import Feed, TorchAdapter
 from .augment import warp_images
 from .device import tuned
 from .fusing import fused
 from .loop import Lesson, Recipe
+from .network import ImageNetwork
 from .targets import Targets
 
 
-class Detector(Network):
+def input_channels(sample_channels: int) -> int:
+    """Grey images enter as three equal channels, so that networks keep their published size and weights."""
+    return 3 if sample_channels == 1 else sample_channels
+
+
+class Detector(ImageNetwork):
     """A detector that handles whole batches of (batch, C, H, W) images, with values from 0 to 1.
 
     `forward(images)` is what gets priced: the network without decoding and suppression.
     """
-
-    value_range: Tensor
-    not_pretrained: ClassVar[tuple[str, ...]] = ("value_range",)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.register_buffer("value_range", torch.tensor([0.0, 255.0]))
-
-    def prepare(self, train: Samples, run: RunContext) -> None:
-        if train.x.dtype != "uint8":
-            values = some_of(train.x)
-            low, high = float(values.min()), float(values.max())
-            self.value_range.copy_(torch.tensor([low, high if high > low else low + 1]))
-
-    def scaled(self, x: Tensor) -> Tensor:
-        low, high = self.value_range.unbind()
-        return (x - low) / (high - low)
 
     def loss(self, images: Tensor, targets: Targets) -> Tensor:
         raise NotImplementedError
@@ -70,7 +58,7 @@ class TorchvisionStyle(Detector):
 
 
 class TorchDetector(TorchAdapter[Detector]):
-    def __init__(self, module: nn.Module, spec: Spec, recipe: Recipe, start: Path | None):
+    def __init__(self, module: nn.Module, spec: Spec, recipe: Recipe, start: Path | str | None):
         super().__init__(module if isinstance(module, Detector) else TorchvisionStyle(module), spec, recipe, start)
 
     def lesson(self, train: Samples, val: Samples) -> Lesson:

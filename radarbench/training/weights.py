@@ -1,15 +1,18 @@
 """Files of weights: writing them, reading them without running code, and starting from them."""
 
 import pickle
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..errors import InputError
+from .network import Network
 
 NAMED_AT_MOST = 12
 
@@ -37,23 +40,52 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
     return found
 
 
-def start_from(network: nn.Module, path: Path, keep: Collection[str]) -> str:
-    """Load the tensors of `path` that fit `network` by name and shape, except `keep`. Say what was done."""
-    own = network.state_dict()
+def from_torchvision(name: str, choices: Mapping[str, Any]) -> Mapping[str, Tensor]:
+    """The state dict of one of torchvision's weights, which it downloads once into its own cache."""
+    if name not in choices:
+        raise InputError(f"torchvision has no {name} weights for this model. Try weights={min(choices)}.")
+    try:
+        return dict(choices[name].get_state_dict(check_hash=True, weights_only=True))
+    except OSError as error:
+        raise InputError(f"weights={name}: {choices[name].url} could not be fetched ({error}).") from error
+
+
+def start_from(network: Network, tensors: Mapping[str, Tensor], source: str) -> str:
+    """Load the tensors that fit `network` by name and shape, except those of the dataset. Say what was done."""
+    own, keep = network.state_dict(), network.not_pretrained
     # A user's module sits inside ours as `network`, which their own state dict does not know.
-    given = {name if name in own else f"network.{name}": t for name, t in read_tensors(path).items()}
+    given = {name if name in own else f"network.{name}": tensor for name, tensor in tensors.items()}
+    if network.in_published_order and not given.keys() & own.keys():
+        given = _named_by_order(tensors, {name: t for name, t in own.items() if name not in keep}, source)
+    for name in [name for name in given if name in own and own[name].ndim == given[name].ndim == 4]:
+        if given[name].shape[1] == 3 and own[name].shape[1] == 1:  # a grey image is three equal colours
+            given[name] = given[name].sum(1, keepdim=True)
     fitting = {n: t for n, t in given.items() if n in own and n not in keep and t.shape == own[n].shape}
     if not fitting:
-        raise InputError(f"{path}: none of its {len(given)} tensors fits this model by name and shape.")
+        raise InputError(f"{source}: none of its {len(given)} tensors fits this model by name and shape.")
     network.load_state_dict(fitting, strict=False)
     skipped = {
         "Set for this data": [name for name in own if name in keep],
         "Skipped, of another shape": [n for n in given if n in own and n not in keep and n not in fitting],
         "Skipped, not in the model": [name.removeprefix("network.") for name in given if name not in own],
-        "Not in the file": [name for name in own if name not in given and name not in keep],
+        "Not in the file": [n for n in own if n not in given and n not in keep and "num_batches_tracked" not in n],
     }
     sentences = [f"{reason}: {_some(names)}." for reason, names in skipped.items() if names]
-    return " ".join([f"Loaded {len(fitting)} of the model's {len(own)} tensors from {path.name}.", *sentences])
+    return " ".join([f"Loaded {len(fitting)} of the model's {len(own)} tensors from {source}.", *sentences])
+
+
+def _named_by_order(tensors: Mapping[str, Tensor], own: Mapping[str, Tensor], source: str) -> dict[str, Tensor]:
+    """A published model's tensors under our names for them. Only those of the predictors may differ in shape."""
+    theirs = [(name, t) for name, t in tensors.items() if not re.search(r"anchor(s|_grid)|num_batches_tracked", name)]
+    ours = [name for name in own if "num_batches_tracked" not in name]
+    for number, (name, tensor) in enumerate(theirs):
+        mine = ours[number] if number < len(ours) else None
+        if not mine or (tensor.shape != own[mine].shape and ("predictor" not in mine or tensor.ndim != own[mine].ndim)):
+            raise InputError(
+                f"{source} is not this network: its '{name}' {tuple(tensor.shape)} has no counterpart. "
+                "Give the unfused weights of the same variant, for the same number of input channels."
+            )
+    return {name: tensor for name, (_, tensor) in zip(ours, theirs, strict=False)}
 
 
 def _some(names: list[str]) -> str:

@@ -19,8 +19,8 @@ rb.task(
         spec=SPEC,
         budgets={
             "smoke": rb.Budget(samples=256),
-            "quick": rb.Budget(samples=6000),
-            "standard": rb.Budget(samples=30_000),
+            "quick": rb.Budget(samples=12_000),
+            "standard": rb.Budget(samples=60_000),
             "full": rb.Budget(epochs=30),
         },
         reported=(

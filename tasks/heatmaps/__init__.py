@@ -4,6 +4,8 @@ Detection and Classification"."""
 import radarbench as rb
 from radarbench.spec import IMAGE_AXES
 
+from .reported import TABLE_3
+
 CLASSES = ("human", "bicycle", "motorcycle", "car", "wall")
 
 rb.task(
@@ -19,6 +21,7 @@ rb.task(
             "standard": rb.Budget(samples=60_000),
             "full": rb.Budget(epochs=300),
         },
+        reported=(TABLE_3,),
     )
 )
 

@@ -21,7 +21,7 @@ PHASES = np.linspace(0, 1, 4097)
 """The points of one stride at which the body's echo is computed."""
 
 REFERENCE_RANGE = 400.0
-HIGH_SNR_FROM_DB = 20.0
+HIGH_SNR_FROM_DB = 14.0
 LONGEST_TRACK = 8
 WIDEST_HEADING = np.radians(65)
 MOST_TRACKS = 50_000
@@ -39,7 +39,7 @@ class Site:
     split: str
 
 
-STAGED, WILD, ANYWHERE = (300.0, 750.0), (400.0, 1000.0), (350.0, 900.0)
+STAGED, WILD, ANYWHERE = (300.0, 1100.0), (400.0, 1900.0), (350.0, 1800.0)
 # As in the challenge, training has sites without people, and its people are mostly near and so strong.
 SITES = (
     *(Site(0.6, wind, level, STAGED, WILD, "train") for wind, level in ((0.03, -5), (0.1, 0), (0.05, 5), (0.15, -8))),

@@ -1,0 +1,92 @@
+"""Pix2Pix on the one training loop."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import l1_loss, softplus
+
+from radarbench import InputError, Inputs, RunContext, Samples
+from radarbench.contract import Array
+from radarbench.data.dataset import blank_samples
+from radarbench.training.adapter import Feed, TorchAdapter
+from radarbench.training.augment import flip_samples
+from radarbench.training.device import tuned
+from radarbench.training.fusing import fused
+from radarbench.training.loop import Lesson
+
+from .networks import Generator, discriminator
+
+L1_GAIN = 100.0
+
+
+class Pix2Pix(TorchAdapter[Generator]):
+    """The discriminator trains with the generator and is then dropped: it is neither saved nor priced."""
+
+    def fit(self, train: Samples, val: Samples, run: RunContext) -> None:
+        if not len(_paired(train)):
+            raise InputError(
+                "pix2pix learns from noisy and noise-free pairs, and these training images have none. Put the "
+                "twins, under the same names, in a folder 'clean' beside 'images' (clean/train/a.png for "
+                "images/train/a.png), or use the step median, which needs none."
+            )
+        self.network.add_module("critic", discriminator(self.spec.shape[0], self.network.width))
+        super().fit(train, val, replace(run, metric="psnr"))
+        delattr(self.network, "critic")
+        run.note(f"pix2pix learned from {len(_paired(train)):,} pairs.")
+
+    def lesson(self, train: Samples, val: Samples) -> Lesson:
+        return Pairs(self, train, val)
+
+    def transform(self, inputs: Inputs) -> Array:
+        cleaned, network = blank_samples(inputs.x.shape, inputs.x.dtype), fused(self.network)
+        low, high = network.value_range.tolist()
+        with torch.no_grad(), tuned(self.device):
+            for rows in self.chunks(len(cleaned)):
+                values = low + (high - low) * network(network.scaled(self.tensor(inputs.x[rows]))).clamp(0, 1)
+                cleaned[rows] = (values.round() if cleaned.dtype == np.uint8 else values).cpu().numpy()
+        return cleaned
+
+
+class Pairs(Lesson):
+    def __init__(self, adapter: Pix2Pix, train: Samples, val: Samples):
+        assert train.clean is not None
+        self.adapter, self.val, self.rows = adapter, val, _paired(train)
+        self.size, self.feeds = len(self.rows), [Feed(x, adapter.device) for x in (train.x, train.clean)]
+
+    def loss(self, rows: Array) -> Tensor:
+        """Both players' losses in one sum, each with the other held fixed, so that one step updates both."""
+        generator = self.adapter.network
+        critic = generator.get_submodule("critic")
+        true_pair = generator.scaled(torch.cat([feed[self.rows[rows]] for feed in self.feeds], 1))
+        true_pair = flip_samples(true_pair, self.adapter.spec)
+        noisy, clean = true_pair.chunk(2, 1)
+        cleaned = generator(noisy)
+        made_pair = torch.cat([noisy, cleaned], 1)
+        judging = (softplus(-_verdict(critic, true_pair)) + softplus(_verdict(critic, made_pair.detach()))).mean() / 2
+        fixed = {name: parameter.detach() for name, parameter in critic.named_parameters()}
+        fooling = softplus(-_verdict(critic, made_pair, fixed)).mean()
+        return judging + fooling + L1_GAIN * 2 * l1_loss(cleaned, clean)  # the gain is for values from -1 to 1
+
+    def validate(self) -> dict[str, float]:
+        adapter, generator, rows = self.adapter, self.adapter.network, _paired(self.val)
+        if self.val.clean is None or not len(rows):
+            return {"psnr": np.nan}
+        error = 0.0
+        for some in adapter.chunks(len(rows)):
+            noisy, clean = (generator.scaled(adapter.tensor(x[rows[some]])) for x in (self.val.x, self.val.clean))
+            error += float((generator(noisy).clamp(0, 1) - clean).square().mean((1, 2, 3)).sum())
+        return {"psnr": -10 * np.log10(error / len(rows) + 1e-20)}
+
+
+def _verdict(critic: nn.Module, pair: Tensor, parameters: dict[str, Tensor] | None = None) -> Tensor:
+    stacked = (2 * pair - 1).contiguous(memory_format=torch.channels_last)
+    logits: Tensor = torch.func.functional_call(critic, parameters or {}, stacked)
+    return logits.float()
+
+
+def _paired(samples: Samples) -> Array:
+    return np.flatnonzero(
+        np.full(len(samples.x), samples.clean is not None) if samples.paired is None else samples.paired
+    )

@@ -1,0 +1,24 @@
+"""Detectors from torchvision, fitted to small images."""
+
+from typing import TYPE_CHECKING
+
+import radarbench as rb
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+@rb.model("faster-rcnn-r101", kind="detection", batch=8, lr=0.001)
+def faster_rcnn_r101(spec: rb.Spec) -> "nn.Module":
+    """Faster R-CNN on ResNet-101 with a feature pyramid; anchors and proposal counts follow the input size."""
+    from .faster_rcnn import FasterRcnn
+
+    return FasterRcnn(spec)
+
+
+@rb.model("ssd", kind="detection", batch=8, lr=0.001)
+def ssd(spec: rb.Spec, pretrained: bool) -> "nn.Module":
+    """SSD on VGG-16, at the input size and, from scratch, with batch normalisation."""
+    from .ssd import Ssd
+
+    return Ssd(spec, batch_norm=not pretrained)
