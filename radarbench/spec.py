@@ -47,6 +47,7 @@ class Spec:
         positive: Of two classes, the one that precision, recall, F1 and detection probability are about.
         balance: Tags over whose values training is balanced, within each class.
         aux: The names of the `aux` arrays that come with the samples.
+        columns: The headings of the values, where the samples were a table's rows.
     """
 
     shape: tuple[int, ...]
@@ -61,6 +62,7 @@ class Spec:
     positive: str = ""
     balance: tuple[str, ...] = ()
     aux: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
 
     @property
     def is_complex(self) -> bool:

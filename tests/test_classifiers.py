@@ -114,7 +114,7 @@ def test_shuffled_labels_score_chance(task):
 @pytest.mark.parametrize(
     ("task", "version", "statistics"),
     [
-        ("mafat", 1, [3.05511, 3.64085, 3.07027]),
+        ("mafat", 1, [2.88007, 3.28858, 2.96225]),
         ("backscatter", 1, [4.06324, 2.48605, 3.27362]),
         ("cone-cylinder", 1, [6.89012, 6.98586, 6.97058]),
     ],

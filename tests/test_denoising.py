@@ -46,7 +46,7 @@ def test_psnr_and_ssim_equal_scikit_images(cli, pairs, finder):
 def test_pix2pix_cleans_is_trained_once_and_is_priced(cli, pairs, finder):
     shutil.rmtree(pairs / "clean/val")
     (pairs / "clean/train/train000.png").unlink()
-    step = "pix2pix[width=8,levels=3,lr=0.005]"
+    step = "pix2pix[width=8,levels=3,batch=4,lr=0.01]"
     run = ("run", "--task", "heatmaps", "--data", pairs, "--epochs", 25, "--model")
     first = cli.detect(pairs, f"{step}+{finder}", "--epochs", 25)
     quality = first["model"]["steps"][0]["quality"]

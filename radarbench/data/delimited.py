@@ -135,7 +135,8 @@ def read_matrix(member: Member) -> Array:
     """A file that is one sample: (rows, columns), or (values,) for a single row or column. A header is skipped."""
     table = Table(member)
     first, header = table.first_row, table.starts_with_names
-    if header and first[0] and 2 * sum(map(is_number, first)) > len(first):
+    counting = first[1:] in ([str(n + start) for n in range(len(first) - 1)] for start in (0, 1))
+    if header and not counting and 2 * sum(map(is_number, first)) > len(first):
         header = False  # a row of numbers with a slip in it, which must not be dropped as if it were names
     indexed = header and not first[0]  # pandas and R write row numbers under an empty heading
     values = table.numbers(range(indexed, table.width), header)

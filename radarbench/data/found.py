@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -84,22 +85,23 @@ class Found:
             axes = (*(axes or (Axis(f"axis {number}") for number in range(x.ndim - 2))), COMPLEX)
         classes, y = (like.classes, np.zeros(len(x))) if like else self._classes()
         spec = Spec(x.shape[1:], classes, axes, "uint8" if x.dtype == np.uint8 else "float32")
+        spec = spec if axes else replace(spec, columns=self.headings)
         if like:
             return Dataset(spec=spec, x=x, y=y, ids=self.ids)
         known: dict[str, Any] = {"groups": self.columns.get("group", ()), "splits": self._splits(), "tags": self.tags}
         return Dataset(spec=spec, x=x, y=y, ids=self.ids, notes=self.notes, **known)
 
     def _classes(self) -> tuple[tuple[str, ...], Array]:
-        """Names that differ only in letter case are one class, spelled as most samples have it."""
+        """Names that differ only in letter case or a full stop are one class, spelled as most samples have it."""
         spellings, which, counts = np.unique(self.labels(), return_inverse=True, return_counts=True)
-        usual = {name.casefold(): name for name in spellings[np.argsort(counts, kind="stable")].tolist()}
+        usual = {_class_key(name): name for name in spellings[np.argsort(counts, kind="stable")].tolist()}
         if not 2 <= len(usual) <= MOST_CLASSES:
             raise InputError(
                 f"{self.place}: the labels name {len(usual):,} class(es), such as '{spellings[0]}', "
                 f"and 2 to {MOST_CLASSES:,} are needed."
             )
         order = sorted(usual, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))
-        number = np.array([order.index(name.casefold()) for name in spellings.tolist()])
+        number = np.array([order.index(_class_key(name)) for name in spellings.tolist()])
         return tuple(usual[name] for name in order), number[which]
 
     def _splits(self) -> Array:
@@ -108,6 +110,10 @@ class Found:
             if not split_named(name):
                 raise InputError(f"{self.place}: '{name}' is not a split. Write train, val or test.")
         return np.array([split_named(name) for name in names.tolist()], str)[which]
+
+
+def _class_key(name: str) -> str:
+    return normalize("NFKC", name).casefold().rstrip(".")
 
 
 def plain_name(name: str) -> str:
@@ -153,4 +159,6 @@ def with_columns(place: str, x: Array, columns: Mapping[str, Array], cast: Mappi
 def _as_names(values: Array) -> Array:
     """As text, in which 1 and 1.0 are one name."""
     names, which = np.unique(values.astype(str), return_inverse=True)
-    return np.array([re.sub(r"^(-?\d+)[.,]0+$", r"\1", name.strip()) for name in names.tolist()], str)[which]
+    return np.array(
+        [re.sub(r"^(-?\d+)[.,]0+$", r"\1", normalize("NFKC", name).strip()) for name in names.tolist()], str
+    )[which]

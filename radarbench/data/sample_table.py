@@ -28,6 +28,7 @@ def read_table(member: Member, wanted: Wanted) -> Found:
             "Add one, or give its name as --dataset 'files[label=NAME]'."
         )
     values = _value_columns(table, names, set(cast.values()))
+    values = _as_trained(member, names, wanted.like.columns) or values if wanted.like else values
     if not values:
         raise InputError(f"{member.place} has no columns of numbers to classify.")
     others = sorted(set(range(table.width)) - set(values))
@@ -39,6 +40,8 @@ def read_table(member: Member, wanted: Wanted) -> Found:
         names[column]: own if names[column] in cast.values() else _numbers_if_all_are(own)
         for column, own in zip(others, words.T, strict=True)
     }
+    if "label" in cast and np.char.lower(columns[cast["label"]][-1:]).tolist() in (["total"], ["sum"], ["average"]):
+        raise InputError(f"{member.place}: its last row is a summary and not a sample. Remove it.")
     found = with_columns(member.place, table.numbers(values, header=True), columns, cast, member.name)
     return replace(found, headings=tuple(names[column] for column in values))
 
@@ -51,6 +54,18 @@ def _value_columns(table: Table, names: list[str], cast: set[str]) -> list[int]:
     series = [n for n in open_ if sizes[pattern[n]] >= SMALLEST_SERIES]  # such as f0, f1, ... or 37.50, 37.54, ...
     numeric = [n for n in open_ if table.is_numeric(n) and not USUAL_TAGS.fullmatch(plain_name(names[n]))]
     return series if 2 * len(series) > len(numeric) else numeric
+
+
+def _as_trained(member: Member, names: list[str], trained: tuple[str, ...]) -> list[int]:
+    """The columns that a model was trained on, in that order. None if the table names its values quite otherwise."""
+    place = {plain_name(name): column for column, name in enumerate(names)}
+    wanted = [plain_name(name) for name in trained]
+    missing = [name for name in wanted if name not in place]
+    if len(missing) == len(wanted) or len(set(wanted)) < len(wanted):
+        return []
+    if missing:
+        raise InputError(f"{member.place} lacks the column '{missing[0]}', on which the model was trained.")
+    return [place[name] for name in wanted]
 
 
 def _numbers_if_all_are(cells: Array) -> Array:

@@ -52,7 +52,7 @@ class Cfar:
         from scipy.optimize import brentq
 
         def log_rate_over_design(log_factor: float, count: int) -> float:
-            cells = count - np.arange(_rank(np.array(count)))
+            cells = count - np.arange(int(_rank(np.array(count))))
             return float(-np.log1p(np.exp(log_factor) / cells).sum() - np.log(self.false_alarms))
 
         counts = np.arange(len(self.offsets) + 1).clip(1)
