@@ -3,13 +3,17 @@ MODEL ?= yolov7-pm
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: $(READY)
 	"$(BIN)/radarbench" run --task heatmaps --model '$(MODEL)'
 
 test: $(READY)
-	"$(BIN)/pytest"
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses auto --maxprocesses 4
+
+# ONLY='scoring signals' picks some. Those on real data look in $RADARBENCH_DATA.
+bench: $(READY)
+	"$(BIN)/python" -m benchmarks $(ONLY)
 
 # mypy and import-linter cannot see the folders that pyproject.toml maps into the package, so they read a
 # copy that is laid out as the wheel is.

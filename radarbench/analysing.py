@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import registry, settings
-from .boards.ranking import Row, rank
+from .boards.ranking import rank
+from .boards.rows import Row
 from .choice import ModelName
 from .data.dataset import Dataset
 from .data.loading import load_data, source_name, source_named
@@ -24,6 +25,7 @@ class Study:
     model: ModelName | None = None
     dataset: str | None = None
     data: str | Path | None = None
+    meta: str | Path | None = None
     group_by: str | None = None
     budget: str | None = None
     seeds: int = 1
@@ -37,7 +39,7 @@ class Study:
         return "simulated" if isinstance(source, Simulator) else "measured"
 
     def samples(self, **changes: Any) -> Dataset:
-        return load_data(self.task, self._dataset(changes), self.data, self.group_by)
+        return load_data(self.task, self._dataset(changes), self.data, self.group_by, meta=self.meta)
 
     def scores(self, usual_model: str, **changes: Any) -> Row:
         """The model's row, over its seeds. Its records are ordinary ones, kept and reused."""

@@ -3,7 +3,7 @@
 import importlib.util
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,11 +11,12 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from . import registry, settings
-from .codehash import code_hash
+from .codehash import code_hash, own_sources
 from .definitions import Adapter, Task
 from .errors import InputError, unknown
 from .hashing import digest, file_digest
 from .records.store import Store
+from .search import Search
 
 ModelName = str | Path | Callable[..., Any]
 """`name[settings]`, `step+name`, the path of a `.py` file, or a decorated class or function."""
@@ -24,6 +25,7 @@ PUBLISHED_WEIGHTS = ("coco", "imagenet")
 TRAINING_SETTINGS = {
     "batch": Annotated[int, Field(ge=2)],  # batch normalisation needs two samples
     "lr": Annotated[float, Field(gt=0, allow_inf_nan=False)],
+    "decay": Annotated[float, Field(ge=0, allow_inf_nan=False)],
     "weights": str,
 }
 
@@ -56,6 +58,10 @@ class Part:
         return code_hash(self.adapter.target, ("radarbench.contract", *wrapped))
 
     @cached_property
+    def sources(self) -> dict[str, str]:
+        return own_sources(self.adapter.target)
+
+    @cached_property
     def identity(self) -> str:
         """A hash of the name and settings, in which files count by their content."""
         files = {**self.files, **({"weights": self.start} if isinstance(self.start, Path) else {})}
@@ -64,9 +70,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Choice:
-    """Any steps, in order, and then the model."""
+    """Any steps, in order, and then the model, with any `search` over the model's settings."""
 
     parts: tuple[Part, ...]
+    search: Search | None = None
 
     @property
     def name(self) -> str:
@@ -74,15 +81,26 @@ class Choice:
 
     @property
     def label(self) -> str:
-        return "+".join(settings.written(part.adapter.name, part.changed) for part in self.parts)
+        *steps, model = self.parts
+        last = settings.written(model.adapter.name, {**model.changed, **(self.search.space if self.search else {})})
+        return "+".join([*(settings.written(part.adapter.name, part.changed) for part in steps), last])
 
-    @property
+    @cached_property
     def code(self) -> str:
         return digest([part.code for part in self.parts])
 
-    @property
+    @cached_property
     def identity(self) -> str:
-        return digest([part.identity for part in self.parts])
+        return digest([part.identity for part in self.parts], self.search and vars(self.search))
+
+    def with_settings(self, values: Mapping[str, Any]) -> "Choice":
+        """One point of the search."""
+        *steps, model = self.parts
+        if files := {"weights", *model.files} & values.keys():
+            raise InputError(
+                f"'{min(files)}' names a file. Write it in the model's name, as in name[{min(files)}=...]."
+            )
+        return Choice((*steps, replace(model, settings=configured(model.adapter, {**model.changed, **values}))))
 
     def check_suits(self, task: Task) -> None:
         for adapter in (part.adapter for part in self.parts):
@@ -93,8 +111,8 @@ class Choice:
                 )
 
 
-def choose(model: ModelName, store: Store) -> Choice:
-    """Resolve a model's name. `store` holds the runs that `weights=` may name."""
+def choose(model: ModelName, store: Store, folder: Path = Path()) -> Choice:
+    """Resolve a model's name. `store` holds the runs that `weights=` may name, and `.py` files are from `folder`."""
     if callable(model):
         known = [adapter for adapter in registry.models.all() if adapter.target is model]
         if not known:
@@ -102,8 +120,8 @@ def choose(model: ModelName, store: Store) -> Choice:
         model = known[0].name
     text = str(model)
     *front, last = [text] if Path(text.partition("[")[0]).is_file() else settings.split_outside_brackets(text, "+")
-    parts = [_part(registry.steps, step, store) for step in front]
-    return Choice((*parts, _part(registry.models, last, store)))
+    parts = [part_named(registry.steps, *settings.parse(step), store, folder) for step in front]
+    return Choice((*parts, part_named(registry.models, *settings.parse(last), store, folder)))
 
 
 def configured(adapter: Adapter, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -128,13 +146,17 @@ def _run_file(file: Path) -> list[Adapter]:
     return found
 
 
-def _part(shelf: registry.Shelf[Adapter], text: str, store: Store) -> Part:
-    name, given = settings.parse(text)
+def part_named(shelf: registry.Shelf[Adapter], name: str, given: Mapping[str, Any], store: Store, folder: Path) -> Part:
     if name.lower().endswith((".yaml", ".yml")):
         name, given = "ultralytics", {"config": settings.Typed(name), **given}
     path, dot_py, wanted = name.rpartition(".py")
-    file = Path(path + dot_py).expanduser().resolve() if dot_py and wanted[:1] in ("", ":") else None
+    file = (folder / Path(path + dot_py).expanduser()).resolve() if dot_py and wanted[:1] in ("", ":") else None
     adapter = adapter_in(file, shelf.sort, wanted[1:]) if file else shelf.get(name)
+    return part_of(adapter, given, store, file)
+
+
+def part_of(adapter: Adapter, given: Mapping[str, Any], store: Store, file: Path | None = None) -> Part:
+    """With the files that its settings name."""
     resolved = configured(adapter, given)
     files = {key: Path(resolved[key]).expanduser() for key in settings.file_settings(adapter.target)}
     for key, own in files.items():

@@ -23,24 +23,48 @@ NOT_MODEL_CODE = ("radarbench", "radarbench.errors", "radarbench.records.schema"
 
 def code_hash(target: Callable[..., Any], harness: Iterable[str] = ()) -> str:
     """Hash `target`'s code, with the `harness` modules that run it."""
+    # Code typed into a notebook cannot be read back, so no earlier run may stand in for it.
+    return digest(sorted(_sources(target, harness).values()) or uuid.uuid4().hex)
+
+
+def own_sources(target: Callable[..., Any]) -> dict[str, str]:
+    """The text of a plugin's files, by their paths from where it is imported. Nothing for a built-in."""
+    ours = [Path(import_module(name).__path__[0]) for name in _packages("")]
+    sources = _sources(target, ())
+    own = {path: text for path, text in sources.items() if not any(map(path.is_relative_to, ours))}
+    if not own:
+        return {}
+    package = getattr(sys.modules[target.__module__], "__package__", None) or ""
+    top = next(iter(sources)).parents[len(package.split(".")) if package else 0]
+    return {path.relative_to(top).as_posix(): text for path, text in own.items()}
+
+
+def libraries(sources: Iterable[str]) -> set[str]:
+    """The top-level names that these sources import."""
+    return {name.partition(".")[0] for source in sources for name in _imports(source, "")}
+
+
+def _sources(target: Callable[..., Any], harness: Iterable[str]) -> dict[Path, str]:
+    """`target`'s own file comes first."""
     module = sys.modules.get(target.__module__)
     file = Path(getattr(module, "__file__", None) or "")
     if not file.is_file():
-        # Code typed into a notebook cannot be read back, so no earlier run may stand in for it.
-        return digest(uuid.uuid4().hex)
+        return {}
     package = getattr(module, "__package__", None) or ""
     homes = {name: Path(import_module(name).__path__[0]) for name in _packages(package)}
     if not package:
         homes[""] = file.parent
 
     sources: dict[Path, str] = {}
-    pending = [(file, package), *_locate(harness, homes)]
+    seen: set[str] = set()
+    pending = [*_locate(harness, homes), (file, package)]
     while pending:
         path, package = pending.pop()
         if path not in sources:
             sources[path] = decode_source(path.read_bytes())  # the same on any system's line endings
-            pending += _locate(_imports(sources[path], package), homes)
-    return digest(sorted(sources.values()))
+            pending += _locate(new := set(_imports(sources[path], package)) - seen, homes)
+            seen |= new
+    return sources
 
 
 def _packages(own: str) -> list[str]:

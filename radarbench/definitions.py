@@ -19,6 +19,16 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class Citation:
+    """A work to cite. `author` is as BibTeX has it, such as "Ge, Zheng and others"."""
+
+    title: str
+    author: str = ""
+    year: int | None = None
+    url: str = ""
+
+
+@dataclass(frozen=True)
 class Report:
     """Figures from one paper.
 
@@ -45,6 +55,10 @@ class Task:
         version: Raise it when scores stop being comparable. Boards never span versions.
         rank_by: A metric's name; by default `map50_95` or `balanced_accuracy`, as the kind has it.
         reported: What papers report. It is shown beside the boards, and never ranked.
+        export: `export(dataset, folder)` writes a dataset in the format of the task's paper, and gives the names
+            that its samples have when read back.
+        results: `results(path)` reads a format of detections that is the task's own, or gives None.
+        unlabelled: `unlabelled(path)` gives `predict` a reader for each sample there, where one is several files.
     """
 
     name: str
@@ -55,6 +69,9 @@ class Task:
     version: int = 1
     rank_by: str = ""
     reported: tuple[Report, ...] = ()
+    export: Callable[..., Any] | None = None
+    results: Callable[..., Any] | None = None
+    unlabelled: Callable[..., Any] | None = None
 
     @property
     def metric(self) -> str:
@@ -76,7 +93,9 @@ class Card:
         traits: Fields of `Spec` that differ from the task's, such as `flips`.
         read: `read(path, **settings)` gives the `Dataset`, where the general readers cannot. If it also
             takes `like`, `predict` hands it each new file (a `Path` or `Member`), with the model's `Spec` as `like`.
+            If it takes `meta` or `reading`, it is given `--meta`, or what is asked of a reader of images.
         companions: Suffixes of files that mean nothing alone. `predict` hands over a folder with them whole.
+        download: The address and SHA-256 of the file, where its authors host it. `data get` fetches it.
     """
 
     name: str
@@ -91,6 +110,12 @@ class Card:
     traits: Mapping[str, Any] = field(default_factory=dict)
     read: Callable[..., Any] | None = None
     companions: tuple[str, ...] = ()
+    download: tuple[str, str] | None = None
+    cite: tuple[Citation, ...] = ()
+
+    @property
+    def maker(self) -> Callable[..., Any] | None:
+        return self.read
 
 
 @dataclass(frozen=True)
@@ -102,6 +127,10 @@ class Simulator:
     summary: str
     version: int
     make: Callable[..., Any]
+
+    @property
+    def maker(self) -> Callable[..., Any]:
+        return self.make
 
 
 @dataclass(frozen=True)
@@ -122,6 +151,8 @@ class Adapter:
         kind: None for a step that serves both kinds.
         target: The decorated class or function.
         training: Its own defaults for the training loop's settings.
+        search: The values that `tune` tries unless told otherwise, as the user would write them.
+        control: It is a yardstick that does not look at the samples, so `check` does not expect it to learn.
     """
 
     name: str
@@ -130,3 +161,6 @@ class Adapter:
     summary: str
     target: Callable[..., Any]
     training: Mapping[str, Any] = field(default_factory=dict)
+    cite: tuple[Citation, ...] = ()
+    search: Mapping[str, str] = field(default_factory=dict)
+    control: bool = False

@@ -14,9 +14,13 @@ def text(value: object, style: str = "") -> Text:
     return Text(printable(str(value)), style)
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[object]], right: Collection[str] = ()) -> Table:
+def table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], right: Collection[str] = (), tight: bool = False
+) -> Table:
     """`right` names the columns of figures, which are never wrapped."""
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    grid = Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, padding=(0, int(not tight))
+    )
     for header in headers:
         grid.add_column(
             text(header),

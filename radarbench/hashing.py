@@ -3,6 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import IO
 
 
 def digest(*parts: object) -> str:
@@ -11,5 +12,12 @@ def digest(*parts: object) -> str:
 
 
 def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    with path.open("rb", buffering=0) as file:
+        return stream_digest(file)
+
+
+def stream_digest(file: IO[bytes]) -> str:
+    own = hashlib.sha256()
+    while block := file.read(2**16):  # hashlib.file_digest would clear a large buffer for every small file
+        own.update(block)
+    return own.hexdigest()

@@ -1,10 +1,9 @@
 """One model and one seed in an arena: fit, predict, score, record."""
 
-import hashlib
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -20,11 +19,23 @@ from .contract import Array, RunContext, Watcher
 from .hashing import digest
 from .pipeline import Pipeline
 from .progress import Reporter
+from .recording import recorded
 from .records.provenance import provenance
-from .records.schema import MODEL, Cost, ModelInfo, Record, StepInfo, Training
+from .records.schema import MODEL, SOURCE, Cost, ModelInfo, Record, StepInfo, Training
 from .records.store import Store
-from .scoring.predictions import encode, finish_boxes, finish_probabilities
+from .scoring.metrics import sign
+from .scoring.predictions import finish_boxes, finish_probabilities
 from .scoring.quality import Quality
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A fitted model that has not seen the test split. `tuned` are the settings that a search gave it."""
+
+    pipeline: Pipeline
+    run: RunContext
+    val: Answers
+    tuned: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -33,8 +44,10 @@ class FoldOutcome:
     val: Answers
     test: Answers
     cost: Cost
+    latency_ms: float | None
     saved: bool
     quality: Quality
+    tuned: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -55,62 +68,80 @@ class Job:
         """The user's newest record of this very run."""
         return next(reversed(self.store.records(self.key)), None)
 
-    def execute(self, workspace: Path) -> Record:
-        draft = workspace / "record"
+    def obtain(self, force: bool = False) -> Record:
+        """The record: found, or else made."""
+        name = f"{self.choice.label}, seed {self.seed}"
+        if not force and (record := self.finished()):
+            self.reporter.say(f"{name}: already run; --force trains it again.")
+            return record
+        self.reporter.say(f"{name}:")
+        with self.store.workspace(self.key) as workspace:
+            # Another process may have held the workspace, and finished this very run in it.
+            return (None if force else self.finished()) or self._execute(workspace)
+
+    def _execute(self, workspace: Path) -> Record:
+        arena, draft = self.arena, workspace / "record"
         shutil.rmtree(draft, ignore_errors=True)
-        folds = [self._fold(number, workspace, draft / MODEL) for number in range(len(self.arena.split.folds))]
+        folds = [self._fold(number, workspace, draft / MODEL) for number in range(len(arena.split.folds))]
         with self._stage("score", "Scoring"):
-            validation = self.arena.scorer(self._pooled([fold.val for fold in folds]))
+            validation = arena.scorer(self._pooled([fold.val for fold in folds]))
             test = self._pooled([fold.test for fold in folds])
-            scores, resamples = self.arena.score(test, validation)
-        predictions = encode(test.found, self.arena.dataset.ids[test.rows], test.folds)
-        record = Record(
-            schema=1,
-            id=digest(self.key, hashlib.sha256(predictions).hexdigest())[:32],
+            report = arena.score(test, validation.threshold)
+        for name, text in (pair for part in self.choice.parts for pair in part.sources.items()):
+            (draft / SOURCE / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / SOURCE / name).write_bytes(text.encode())
+        record = recorded(
+            arena,
+            test,
+            report,
+            draft,
             key=self.key,
-            task=self.arena.task.name,
             seed=self.seed,
             model=self._model_info(folds),
-            dataset=self.arena.dataset_info,
-            board=self.arena.board,
             validation={name: None if np.isnan(value) else value for name, value in validation.plain().items()},
             cost=folds[0].cost,
-            training=_training([fold.run for fold in folds]),
-            provenance=provenance(self.seconds),
-            **dict(scores),
+            training=_training([fold.run for fold in folds], self.choice.search.trials if self.choice.search else 0),
+            provenance=provenance(self.seconds, folds[0].latency_ms),
         )
-        return self.store.add(record, predictions, resamples, draft)
+        return self.store.add(record, draft)
 
     def _fold(self, number: int, workspace: Path, models: Path) -> FoldOutcome:
-        arena, pipeline = self.arena, Pipeline(self.choice)
-        fold, folds, name = arena.split.folds[number], len(arena.split.folds), f"fold{number}"
-        budget = arena.budget.for_split(len(fold.train))
-        (workspace / name).mkdir(exist_ok=True)
+        arena, search = self.arena, self.choice.search
+        attempt, fold = partial(self._fit, number, workspace), arena.split.folds[number]
+        fit = search.best(attempt, self._merit, self.seed) if search else attempt({})
+        with self._stage("predict", "Predicting"):
+            quality = Quality(arena.dataset, len(self.choice.parts) - 1)
+            on_test = self._answer(fit.pipeline, fold.test, number, quality)
+        with self._stage("save", "Saving and pricing the model") as fit.run.watcher:
+            unsaved = fit.pipeline.save(models / f"fold{number}")
+            for reason in unsaved:
+                fit.run.note(reason)
+            trust.remember(self.choice)
+            cost = Cost() if number else fit.pipeline.cost()
+            # Last, since how often it predicts depends on the clock, and must change nothing that is kept.
+            latency = None if number else fit.pipeline.latency_ms(arena.dataset.inputs(fold.val[:1]))
+        return FoldOutcome(fit.run, fit.val, on_test, cost, latency, not unsaved, quality, fit.tuned)
+
+    def _fit(self, number: int, workspace: Path, values: Mapping[str, Any]) -> Fit:
+        arena, pipeline = self.arena, Pipeline(self.choice.with_settings(values) if values else self.choice)
+        fold, folds, spec = arena.split.folds[number], len(arena.split.folds), arena.dataset.spec
+        budget, workdir = arena.budget.for_split(len(fold.train)), workspace / digest(number, values)[:12]
+        workdir.mkdir(exist_ok=True)
         with self._stage("fit", f"Fold {number + 1} of {folds}" if folds > 1 else "Training", budget) as watcher:
-            run = RunContext(
-                self.seed,
-                budget,
-                arena.dataset.spec,
-                arena.task.metric,
-                workspace / name,
-                self.device,
-                watcher,
-            )
+            run = RunContext(self.seed, budget, spec, arena.task.metric, workdir, self.device, watcher)
             train, val = arena.dataset.samples(fold.train), arena.dataset.samples(fold.val)
             pipeline.fit(train, val, run, digest(arena.key, self.seed, number), self.store.steps)
             del train, val
         with self._stage("predict", "Predicting"):
-            quality = Quality(arena.dataset, len(self.choice.parts) - 1)
-            on_val, on_test = (
-                self._answer(pipeline, fold.val, number),
-                self._answer(pipeline, fold.test, number, quality),
-            )
-        with self._stage("save", "Saving and pricing the model") as run.watcher:
-            unsaved = pipeline.save(models / name)
-            for reason in unsaved:
-                run.note(reason)
-            trust.remember(self.choice)
-            return FoldOutcome(run, on_val, on_test, pipeline.cost(), not unsaved, quality)
+            tuned = {key: pipeline.choice.parts[-1].settings[key] for key in values}
+            return Fit(pipeline, run, self._answer(pipeline, fold.val, number), tuned)
+
+    def _merit(self, fit: Fit) -> float:
+        """On the fold's own validation split; higher is better."""
+        metric = self.arena.task.metric
+        score = self.arena.scorer(self._pooled([fit.val])).plain()[metric]
+        self.reporter.say(f"  {fit.pipeline.choice.label}: validation {metric} {score:.4f}")
+        return sign(metric) * score
 
     def _answer(self, pipeline: Pipeline, rows: Array, fold: int, quality: Quality | None = None) -> Answers:
         dataset = self.arena.dataset
@@ -149,6 +180,10 @@ class Job:
                 part.settings.get("weights") and isinstance(part.settings["weights"], str) for part in self.choice.parts
             ),
             saved=all(fold.saved for fold in folds),
+            search=dict(self.choice.search.space) if self.choice.search else {},
+            grid=bool(self.choice.search and self.choice.search.grid),
+            tuned=[dict(fold.tuned) for fold in folds if fold.tuned],
+            cite=[work for part in self.choice.parts for work in part.adapter.cite],
         )
 
     @contextmanager
@@ -159,10 +194,11 @@ class Job:
         self.seconds[name] += time.monotonic() - began
 
 
-def _training(runs: list[RunContext]) -> Training:
+def _training(runs: list[RunContext], trials: int) -> Training:
     seen = [run.samples_seen for run in runs if run.samples_seen is not None]
     return Training(
         samples_seen=sum(seen) // len(seen) if seen else None,
+        tuning_trials=trials,
         curves=[run.curve for run in runs],
         notes=list(dict.fromkeys(note for run in runs for note in run.notes)),
     )

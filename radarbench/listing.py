@@ -42,7 +42,7 @@ def list(sort: str = "models") -> builtins.list[dict[str, Any]]:
         return [
             {"name": entry.name, "task": entry.task, "simulated": not isinstance(entry, Card)}
             | (
-                {"settings": defaults(entry.read), "credit": entry.credit, "source": entry.source}
+                {"settings": defaults(entry.maker), "credit": entry.credit, "source": entry.source}
                 if isinstance(entry, Card)
                 else {"settings": defaults(entry.make)}
             )

@@ -5,7 +5,9 @@ import json
 import random
 import shutil
 import sys
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -60,6 +62,15 @@ class Stage:
         load_adapter(stage.adapter, folder)
         return stage
 
+    def accept(self, train: Samples) -> None:
+        """Let the adapter refuse data that it cannot learn from."""
+        if hasattr(self.adapter, "accept"):
+            self.adapter.accept(train)
+
+    def fit(self, train: Samples, val: Samples, run: RunContext) -> None:
+        self.accept(train)
+        self.adapter.fit(train, val, run)
+
     def save(self, folder: Path) -> str | None:
         """If it cannot be saved, give the reason."""
         problem = save_adapter(self.adapter, folder)
@@ -97,7 +108,7 @@ class Pipeline:
                 raise RunError(f"The step '{part.adapter.name}' changed the image size, so the boxes no longer fit.")
             run.spec = _after_step(run.spec, train.x)
         self.stages.append(_built_from_seed(model, run))
-        self.stages[-1].adapter.fit(train, val, run)
+        self.stages[-1].fit(train, val, run)
 
     def predict(self, inputs: Inputs, observe: Callable[[int, Array], None] = lambda steps, x: None) -> Any:
         """`observe` is shown the samples after each number of steps, from none on."""
@@ -106,6 +117,16 @@ class Pipeline:
             inputs = Inputs(step.transform(inputs), inputs.aux)
             observe(number, inputs.x)
         return self.stages[-1].adapter.predict(inputs)
+
+    def latency_ms(self, one: Inputs) -> float | None:
+        """The median time to predict one sample, over as many tries as fit in half a second."""
+        seconds: list[float] = []
+        with suppress(Exception):  # an adapter that stumbles over a lone sample still gets its record
+            while len(seconds) < 3 or (len(seconds) < 15 and sum(seconds) < 0.5):
+                began = time.perf_counter()
+                self.predict(one)
+                seconds.append(time.perf_counter() - began)
+        return round(1000 * float(np.median(seconds)), 3) if seconds else None
 
     def save(self, folder: Path) -> list[str]:
         """Save every part, and give the reason for each one that could not be."""
@@ -149,7 +170,7 @@ def _fitted_step(part: Part, train: Samples, val: Samples, run: RunContext, entr
         own = replace(run, workdir=run.workdir / entry.name, curve=[], notes=[])
         own.workdir.mkdir(exist_ok=True)
         fitted.append(_built_from_seed(part, run))
-        fitted[0].adapter.fit(train, val, own)
+        fitted[0].fit(train, val, own)
         outcome = {"saved": fitted[0].save(folder / "step") is None, "notes": own.notes}
         (folder / "outcome.json").write_text(json.dumps(outcome), "utf-8")
 

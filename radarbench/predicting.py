@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import registry, settings
+from .contract import Array
 from .data import images, sample_files, touchstone
 from .data.dataset import Dataset
-from .data.files import files_under
+from .data.detection.folders import Export
 from .data.loading import FILES, source_named
 from .data.members import Member, members_of
 from .definitions import Card
 from .errors import InputError
+from .outside.boxes import BOX_COLUMNS
 from .records.schema import Record
 from .records.store import RunName
 from .spec import Axis, Spec
@@ -26,7 +28,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FILES_AT_ONCE = 256
-BOX_COLUMNS = ("file", "class", "score", "x1", "y1", "x2", "y2")
 
 
 @dataclass(frozen=True)
@@ -75,15 +76,19 @@ def _detections(trained: Trained, places: Sequence[Path], threshold: float | Non
     least = trained.record.threshold or 0 if threshold is None else threshold
     if not 0 <= least <= 1:
         raise InputError(f"--threshold {threshold}: give a score from 0 to 1.")
-    paths = []
+    readers: dict[str, Callable[[], Array]] = {}
+    several_files = registry.tasks.get(trained.record.task).unlabelled
     for place in places:
-        if not (own := files_under(place, images.SUFFIXES) if place.is_dir() else [place]):
+        files = Export(place).samples if place.is_dir() else [place]
+        if not (
+            own := (several_files and several_files(place)) or {str(f): partial(images.read_image, f) for f in files}
+        ):
             raise InputError(f"{place} holds no samples ({', '.join(images.SUFFIXES)}).")
-        paths += own
-    rows = []
+        readers |= own
+    rows, paths = [], list(readers)
     for first in range(0, len(paths), FILES_AT_ONCE):
         some = paths[first : first + FILES_AT_ONCE]
-        found = trained.detect([images.read_image(path) for path in some], np.array(some, str))
+        found = trained.detect([readers[path]() for path in some], np.array(some, str))
         for path, boxes in zip(some, found, strict=True):
             kept = boxes[np.argsort(-boxes.scores, kind="stable")[: (boxes.scores >= least).sum()]]
             each = zip(kept.labels.tolist(), kept.scores.tolist(), kept.xyxy.tolist(), strict=True)

@@ -3,13 +3,13 @@
 import inspect
 import pkgutil
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from typing import Any, Generic, TypeVar, get_args
 
-from .definitions import Adapter, Analysis, Card, Simulator, Task
+from .definitions import Adapter, Analysis, Card, Citation, Simulator, Task
 from .errors import InputError, unknown
 from .spec import Kind
 
@@ -67,7 +67,16 @@ def analyses(task: str) -> Shelf[Analysis]:
     return _analyses.setdefault(task, Shelf(f"{task} analysis"))
 
 
-def model(name: str, *, kind: Kind, batch: int | None = None, lr: float | None = None) -> Callable[[Target], Target]:
+def model(
+    name: str,
+    *,
+    kind: Kind,
+    batch: int | None = None,
+    lr: float | None = None,
+    cite: Citation | None = None,
+    search: Mapping[str, str] | None = None,
+    control: bool = False,
+) -> Callable[[Target], Target]:
     """Register a class with `fit` and `predict`, or a function that returns an estimator or a torch module.
 
     Its parameters are its settings. `batch` and `lr` are a torch module's own defaults for training.
@@ -75,12 +84,14 @@ def model(name: str, *, kind: Kind, batch: int | None = None, lr: float | None =
     if kind not in get_args(Kind):
         raise unknown("kind", kind, get_args(Kind))
     training = {key: value for key, value in {"batch": batch, "lr": lr}.items() if value is not None}
-    return _registering(lambda target: _add(Adapter(name, "model", kind, _summary(target), target, training)))
+    extras = (training, (cite,) if cite else (), search or {}, control)
+    return _registering(lambda target: _add(Adapter(name, "model", kind, _summary(target), target, *extras)))
 
 
-def step(name: str, *, kind: Kind | None = None) -> Callable[[Target], Target]:
+def step(name: str, *, kind: Kind | None = None, cite: Citation | None = None) -> Callable[[Target], Target]:
     """Register preprocessing, a class with `fit` and `transform`, for use as `step+model`."""
-    return _registering(lambda target: _add(Adapter(name, "step", kind, _summary(target), target)))
+    cited = (cite,) if cite else ()
+    return _registering(lambda target: _add(Adapter(name, "step", kind, _summary(target), target, cite=cited)))
 
 
 def simulator(name: str = "simulated", *, task: str, version: int) -> Callable[[Target], Target]:

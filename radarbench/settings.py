@@ -11,7 +11,7 @@ from typing import Any
 
 from .errors import InputError, unknown
 
-SUPPLIED = ("spec", "path", "like", "pretrained")
+SUPPLIED = ("spec", "path", "like", "meta", "reading", "pretrained")
 """Parameters that the harness fills in."""
 
 WORDS = {"true": True, "false": False, "none": None, "null": None}

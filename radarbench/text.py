@@ -9,3 +9,8 @@ def printable(text: str) -> str:
 def spreadsheet_cell(value: object) -> object:
     """With a quote in front of text that a spreadsheet would take for a formula."""
     return f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in tuple("=+-@") else value
+
+
+def from_spreadsheet(cell: str) -> str:
+    """The inverse of `spreadsheet_cell`."""
+    return cell[1:] if cell[:1] == "'" and spreadsheet_cell(cell[1:]) == cell else cell

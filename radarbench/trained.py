@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import registry, trust
-from .choice import PUBLISHED_WEIGHTS, Choice, ModelName, Part, adapter_in, choose, configured
+from .choice import PUBLISHED_WEIGHTS, Choice, ModelName, Part, adapter_in, choose, configured, part_of
 from .contract import Array, Boxes, Inputs
 from .data.dataset import frozen
 from .data.images import as_image, letterbox
@@ -96,22 +96,27 @@ def load(
     """The trained model of `run`. `model` names its adapter's file, if that has moved or is on another machine."""
     store = Store(runs)
     record = store.find(run)
-    assert record.path
-    if not record.model.saved or not (record.path / MODEL).is_dir():
+    if not record.model.saved or not (record.folder / MODEL).is_dir():
         why = next((note for note in record.training.notes if "is not saved" in note), "")
         raise InputError(f"{record.path} holds no trained model. {why}".strip())
-    choice = _choice_of(record, choose(model, store) if model else None)
+    choice = choice_of(record, choose(model, store) if model else None)
     if choice.code[:32] != record.model.code:
         warnings.warn(f"The code of '{record.model.name}' has changed since this run was trained.", stacklevel=2)
-    pipelines = [Pipeline.load(choice, record.path / MODEL / f"fold{n}") for n in range(record.board.split.folds)]
+    pipelines = [
+        Pipeline.load(choice.with_settings(tuned) if tuned else choice, record.folder / MODEL / f"fold{number}")
+        for number, tuned in enumerate(record.model.tuned or [{}] * record.board.split.folds)
+    ]
     for stage in (stage for pipeline in pipelines for stage in pipeline.stages):
         if hasattr(stage.adapter, "move_to"):
             stage.adapter.move_to(device)
     return Trained(record, pipelines)
 
 
-def _choice_of(record: Record, given: Choice | None) -> Choice:
-    """The record's steps and model with their settings. Their code is what is installed, or what the user gave."""
+def choice_of(record: Record, given: Choice | None, store: Store | None = None) -> Choice:
+    """The record's steps and model with their settings. Their code is what is installed, or what the user gave.
+
+    With a `store` they are to be trained again, and need the files that they started from.
+    """
     info = record.model
     if given and given.name != info.name:
         raise InputError(f"This run is of '{info.name}', not of '{given.name}'.")
@@ -131,5 +136,8 @@ def _choice_of(record: Record, given: Choice | None) -> Choice:
         except InputError as error:
             raise InputError(f"{error} If '{name}' came from a file, give that with --model.") from error
         published = weights if (weights := str(params.get("weights")).lower()) in PUBLISHED_WEIGHTS else None
-        parts.append(Part(adapter, configured(adapter, params), start=published))
+        own = {**params, **(given.parts[number].changed if given and store else {})}
+        parts.append(
+            part_of(adapter, own, store) if store else Part(adapter, configured(adapter, own), start=published)
+        )
     return Choice(tuple(parts))

@@ -118,3 +118,18 @@ def boxes_folder(tmp_path):
 def finder(tmp_path):
     """A detector without a network, as a file that a test may edit."""
     return write(tmp_path / "finder.py", (PLUGINS / "finder.py").read_text("utf-8"))
+
+
+@pytest.fixture
+def guess(tmp_path):
+    """A classifier that takes no time."""
+    return write(tmp_path / "guess.py", (PLUGINS / "guess.py").read_text("utf-8"))
+
+
+@pytest.fixture
+def table(tmp_path):
+    """A split that is given, so that a run is one fit."""
+    y = np.arange(120) % 2
+    x = np.random.RandomState(0).normal(size=(120, 6)) + y[:, None] * np.linspace(0, 1.5, 6)
+    np.savez(tmp_path / "set.npz", x=x, y=y, split=np.repeat(["train", "val", "test"], 40), snr=np.arange(120) % 3)
+    return tmp_path / "set.npz"

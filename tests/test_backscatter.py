@@ -117,8 +117,8 @@ def test_accuracy_against_step_and_bandwidth_comes_from_ordinary_runs(cli):
 
 def test_reported_figures_stand_apart(cli):
     cli(*RUN)
-    board, reported = cli("leaderboard", "--task", "backscatter").out.split("Reported in")
-    assert "cnn1d" not in board and "0.84" in reported and "test set" in " ".join(reported.split())
+    board, reported = (cli("leaderboard", "--task", "backscatter", *more).out for more in ([], ["--reported"]))
+    assert "recognition" not in board and "0.84" in reported and "test set" in " ".join(reported.split())
 
 
 def test_burgos_gives_the_published_accuracy_by_view_and_less_by_object(cli, shared, tmp_path):

@@ -110,7 +110,7 @@ def test_a_model_is_told_what_the_contract_says_and_no_more():
             self.unsavable = (number for number in range(3))
 
         def predict(self, test):
-            seen["test"] = test
+            seen["test"] = max(seen.get("test", test), test, key=lambda inputs: len(inputs.x))
             return np.c_[1 - test.aux["hint"], test.aux["hint"]]
 
     (record,) = rb.run("tones", Spy, dataset="simulated[groups=500]", seed=7, quiet=True)
@@ -160,10 +160,15 @@ def test_installed_plugins_load_on_demand_and_a_broken_one_only_warns(tmp_path):
     listed = command("list", "tasks", "--json", path=tmp_path / "site")
     assert {"heatmaps", "tones"} <= {task["name"] for task in json.loads(listed.stdout)}
     assert "The plugin 'broken' failed to load" in listed.stderr
-    assert "broken" not in command("leaderboard", "--task", "heatmaps", path=tmp_path / "site").stderr
+    assert "broken" not in command("leaderboard", "--task", "heatmaps", "--json", path=tmp_path / "site").stderr
 
 
-@pytest.mark.parametrize("arguments", [["list"], ["--help"], ["leaderboard", "--task", "heatmaps"]])
+@pytest.mark.parametrize("arguments", [["list"], ["--help"], ["data", "--help"]])
 def test_looking_loads_no_heavy_library(arguments):
     imported = {line.split("|")[-1].strip() for line in command(*arguments).stderr.splitlines()}
     assert "typer" in imported and not imported & {"torch", "sklearn", "pandas", "scipy"}
+
+
+def test_a_board_loads_no_library_for_learning():
+    imported = {line.split("|")[-1].strip() for line in command("leaderboard", "--task", "heatmaps").stderr.splitlines()}
+    assert "pydantic" in imported and not imported & {"torch", "sklearn", "pandas", "matplotlib"}

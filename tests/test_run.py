@@ -35,7 +35,7 @@ def test_a_run_gives_a_whole_record(cli, boxes_folder, finder):
 def test_the_terminal_shows_the_plan_the_scores_and_the_board(cli, boxes_folder, finder):
     outcome = cli("run", "--task", "heatmaps", "--data", boxes_folder, "--model", finder, "--budget", "smoke")
     assert "32 samples to train" in outcome.err and "up to 256 samples" in outcome.err
-    assert "mAP@0.5:0.95" in outcome.out and "budget smoke: board" in outcome.out
+    assert "mAP@0.5:0.95" in outcome.out and "budget smoke" in outcome.out
     assert "finder is fitting" in outcome.err and max(map(len, outcome.out.splitlines()[:12])) <= 80
 
 

@@ -143,7 +143,7 @@ def test_faulty_arrays_and_folders_are_refused(cli):
         "1,2,3\n4,5\n6,7,8": "0.csv, line 2: 2 values",
         ",2,3\n4,5,6": "0.csv, line 1, column 1: the value is missing",
         "1,x,3\n4,5,6": "0.csv, line 1, column 2",
-        "1,2,3\n4,5,6\n7,8,9": "0.csv is 3x3, but 47 other files are 2x3",
+        "1,2,3\n4,5,6\n7,8,9": "0.csv is 3x3",
     }.items():
         write(odd, text)
         assert message in cli.refusal(*RUN, "set")
@@ -174,8 +174,9 @@ def test_predict_takes_tables_with_or_without_header_and_labels(cli):
     np.savetxt("bare.csv", X, delimiter=",")
     np.savetxt("named.csv", X, delimiter=",", header="f0,f1,f2,f3,f4,f5")
     np.savetxt("turned.csv", X[:, ::-1], delimiter=",", header="F5,F4,F3,F2,F1,F0")
+    expected = rb.load(record["path"]).predict(X)
     for name in ("t.csv", "bare.csv", "named.csv", "turned.csv"):
-        assert rb.predict(record["path"], name)["class"].tolist() == NAMES.tolist()
+        np.testing.assert_allclose(rb.predict(record["path"], name).filter(like="p_"), expected, atol=1e-6)
 
 
 def test_rdrd_loads_with_its_acquisitions(shared):

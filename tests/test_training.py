@@ -24,7 +24,7 @@ SMALL = """
     from radarbench.baselines.yolo.blocks import Conv
     from radarbench.baselines.yolo.detector import AnchorDetector
     from radarbench.baselines.yolo.head import Predictor
-    from radarbench.baselines.yolo.loss import Gains
+    from radarbench.baselines.yolo.loss import AnchorLoss
 
     class Small(nn.Module):
         steps = 0
@@ -44,7 +44,7 @@ SMALL = """
 
     @rb.model("small", kind="detection", batch=8, lr=0.02)
     def small(spec):
-        return AnchorDetector(Small(len(spec.classes)), (8, 16, 32), [(9, 9)] * 9, Gains(0.05, 0.5, 1), refit=True)
+        return AnchorDetector(Small(len(spec.classes)), (8, 16, 32), [(9, 9)] * 9, AnchorLoss(by_cost=True), refit=True)
 """
 TORCHVISION = """
     from torch import nn

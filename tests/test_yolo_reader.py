@@ -125,7 +125,7 @@ def test_deep_images_keep_their_values():
     ("damage", "cause"),
     [
         (lambda root: write(root / "images/val/val001.png", "not a picture"), "val001.png cannot be read"),
-        (lambda root: shutil.rmtree(root / "labels/test"), "No test image has a YOLO label file"),
+        (lambda root: shutil.rmtree(root / "labels/test"), "No test image has a label file"),
         (lambda root: shutil.rmtree(root / "images"), "holds no images"),
         (lambda root: write(root / "data.yaml", "names: [a\ntrain: x"), "data.yaml, line 2"),
         (lambda root: write(root / "data.yaml", "names: {0: a, 2: b}"), "without gaps"),

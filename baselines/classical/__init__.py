@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from .adapters import Chance, OnRealView
 
 
-@rb.model("chance", kind="classification")
+@rb.model("chance", kind="classification", control=True)
 def chance(spec: rb.Spec) -> "Chance":
     """Gives every class the same probability."""
     from .adapters import Chance
@@ -54,7 +54,7 @@ def extra_trees(spec: rb.Spec, trees: int = 200) -> "OnRealView":
     return Forest(ExtraTreesClassifier(int(_positive("trees", trees)), class_weight=_balance(spec)), spec)
 
 
-def _standardised(spec: rb.Spec, *stages: Any) -> "OnRealView":
+def _standardised(spec: rb.Spec, *stages: Any) -> Any:
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 

@@ -7,8 +7,14 @@ import radarbench as rb
 if TYPE_CHECKING:
     from torch import nn
 
+PAPER = rb.Citation(
+    "One-Dimensional Convolutional Neural Network for Object Recognition Through Electromagnetic Backscattering in the "
+    "Frequency Domain"
+)
+PAPERS_GRID = {"lr": "0.0001,0.001,0.01,0.1", "decay": "0.001,0.01,0.1", "batch": "2,4,8"}
 
-@rb.model("cnn1d", kind="classification", batch=2, lr=0.001)
+
+@rb.model("cnn1d", kind="classification", batch=2, lr=0.001, cite=PAPER, search=PAPERS_GRID)
 def cnn1d(spec: rb.Spec, kernels: int = 32, kernel_size: int = 16, hidden: int = 50) -> "nn.Module":
     """One convolution, max-pooling and two dense layers, as in the backscatter paper's Table 2."""
     from functools import partial

@@ -9,26 +9,16 @@ from radarbench import Spec
 from radarbench.training.detection import input_channels
 
 from ..yolo import anchors
-from ..yolo.blocks import LEAKY, Bottleneck, Conv, pool_pyramid
+from ..yolo.blocks import LEAKY, Bottleneck, Conv
 from ..yolo.detector import AnchorDetector
 from ..yolo.head import Predictor
 from ..yolo.loss import AnchorLoss
+from ..yolo.panet import STRIDES, Panet, alternating, upward
 
-STRIDES = (8, 16, 32)
 STAGES = ((64, 1), (128, 2), (256, 8), (512, 8), (1024, 4))
 """The width of each, and its number of residual units."""
 
 Leaky, Mish = partial(Conv, act=LEAKY), partial(Conv, act=nn.Mish)
-
-
-def alternating(c_in: int, width: int, count: int) -> nn.Sequential:
-    """1x1 convolutions to `width`, with 3x3 ones to twice that between them."""
-    rest = (Leaky(2 * width, width) if n % 2 else Leaky(width, 2 * width, 3) for n in range(count - 1))
-    return nn.Sequential(Leaky(c_in, width), *rest)
-
-
-def upward(width: int) -> nn.Sequential:
-    return nn.Sequential(Leaky(2 * width, width), nn.Upsample(scale_factor=2))
 
 
 class Darknet(nn.Module):
@@ -94,18 +84,11 @@ class YoloV4(Darknet):
 
     def __init__(self, channels: int, classes: int):
         super().__init__(Mish(channels, 32, 3), [CspStage(*stage) for stage in STAGES], classes)
-        self.before_pools, self.top32 = alternating(1024, 512, 3), alternating(2048, 512, 3)
-        self.up32, self.lateral16, self.top16 = upward(256), Leaky(512, 256), alternating(512, 256, 5)
-        self.up16, self.lateral8, self.out8 = upward(128), Leaky(256, 128), alternating(256, 128, 5)
-        self.down8, self.out16 = Leaky(128, 256, 3, 2), alternating(512, 256, 5)
-        self.down16, self.out32 = Leaky(256, 512, 3, 2), alternating(1024, 512, 5)
+        self.panet = Panet((256, 512, 1024), 128)
 
     def neck(self, stage8: Tensor, stage16: Tensor, stage32: Tensor) -> list[Tensor]:
-        top32 = self.top32(torch.cat(pool_pyramid(self.before_pools(stage32))[::-1], 1))
-        top16 = self.top16(torch.cat([self.lateral16(stage16), self.up32(top32)], 1))
-        out8 = self.out8(torch.cat([self.lateral8(stage8), self.up16(top16)], 1))
-        out16 = self.out16(torch.cat([self.down8(out8), top16], 1))
-        return [out8, out16, self.out32(torch.cat([self.down16(out16), top32], 1))]
+        levels: list[Tensor] = self.panet([stage8, stage16, stage32])
+        return levels
 
 
 class DarknetDetector(AnchorDetector):

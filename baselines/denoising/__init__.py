@@ -8,8 +8,15 @@ if TYPE_CHECKING:
     from .adversarial import Pix2Pix
     from .filters import Median
 
+PAPER = rb.Citation(
+    "Image-to-Image Translation with Conditional Adversarial Networks",
+    "Isola, Phillip and others",
+    2017,
+    "https://arxiv.org/abs/1611.07004",
+)
 
-@rb.step("pix2pix", kind="detection")
+
+@rb.step("pix2pix", kind="detection", cite=PAPER)
 def pix2pix(
     spec: rb.Spec, width: int = 32, levels: int = 5, batch: int = 8, lr: float = 0.002, weights: str = ""
 ) -> "Pix2Pix":

@@ -13,7 +13,6 @@ from radarbench.data.dataset import blank_samples
 from radarbench.training.adapter import Feed, TorchAdapter
 from radarbench.training.augment import flip_samples
 from radarbench.training.device import tuned
-from radarbench.training.fusing import fused
 from radarbench.training.loop import Lesson
 
 from .networks import Generator, discriminator
@@ -24,28 +23,35 @@ L1_GAIN = 100.0
 class Pix2Pix(TorchAdapter[Generator]):
     """The discriminator trains with the generator and is then dropped: it is neither saved nor priced."""
 
-    def fit(self, train: Samples, val: Samples, run: RunContext) -> None:
+    def accept(self, train: Samples) -> None:
         if not len(_paired(train)):
             raise InputError(
                 "pix2pix learns from noisy and noise-free pairs, and these training images have none. Put the "
                 "twins, under the same names, in a folder 'clean' beside 'images' (clean/train/a.png for "
                 "images/train/a.png), or use the step median, which needs none."
             )
-        self.network.add_module("critic", discriminator(self.spec.shape[0], self.network.width))
+
+    def fit(self, train: Samples, val: Samples, run: RunContext) -> None:
         super().fit(train, val, replace(run, metric="psnr"))
         delattr(self.network, "critic")
         run.note(f"pix2pix learned from {len(_paired(train)):,} pairs.")
 
-    def lesson(self, train: Samples, val: Samples) -> Lesson:
+    def lesson(self, train: Samples, val: Samples, metric: str) -> Lesson:
+        self.network.add_module("critic", discriminator(self.spec.shape[0], self.network.width))
+        self.move_to(self.device)
         return Pairs(self, train, val)
 
+    def outputs(self, x: Tensor) -> dict[str, Tensor]:
+        """On the scale of the stored values, and for bytes rounded."""
+        low, high = self.deployed.value_range.unbind()
+        values = low + (high - low) * self.deployed(self.deployed.scaled(x)).clamp(0, 1)
+        return {"x": values.round() if self.spec.dtype == "uint8" else values}
+
     def transform(self, inputs: Inputs) -> Array:
-        cleaned, network = blank_samples(inputs.x.shape, inputs.x.dtype), fused(self.network)
-        low, high = network.value_range.tolist()
+        cleaned = blank_samples(inputs.x.shape, inputs.x.dtype)
         with torch.no_grad(), tuned(self.device):
             for rows in self.chunks(len(cleaned)):
-                values = low + (high - low) * network(network.scaled(self.tensor(inputs.x[rows]))).clamp(0, 1)
-                cleaned[rows] = (values.round() if cleaned.dtype == np.uint8 else values).cpu().numpy()
+                cleaned[rows] = self.outputs(self.tensor(inputs.x[rows]))["x"].cpu().numpy()
         return cleaned
 
 

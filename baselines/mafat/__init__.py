@@ -26,7 +26,7 @@ def mafat_fusion(spec: rb.Spec, low_snr: float = 0.25) -> "nn.Module":
     return Fusion(spec, low_snr)
 
 
-@rb.model("snr-only", kind="classification")
+@rb.model("snr-only", kind="classification", control=True)
 def snr_only(spec: rb.Spec) -> "SnrOnly":
     """Guesses from the SNR flag alone, to show how far that shortcut goes."""
     from .shortcut import SnrOnly

@@ -9,6 +9,13 @@ if TYPE_CHECKING:
 
     from .wavelet_svm import WaveletSvm
 
+SQUEEZENET = rb.Citation(
+    "SqueezeNet: AlexNet-level accuracy with 50x fewer parameters and <0.5MB model size",
+    "Iandola, Forrest N. and others",
+    2016,
+    "https://arxiv.org/abs/1602.07360",
+)
+
 
 @rb.model("wavelet-svm", kind="classification")
 def wavelet_svm(spec: rb.Spec) -> "WaveletSvm":
@@ -18,7 +25,7 @@ def wavelet_svm(spec: rb.Spec) -> "WaveletSvm":
     return WaveletSvm(spec)
 
 
-@rb.model("squeezenet", kind="classification", batch=8, lr=0.0005)
+@rb.model("squeezenet", kind="classification", batch=8, lr=0.0005, cite=SQUEEZENET)
 def squeezenet(spec: rb.Spec) -> "nn.Module":
     """torchvision's SqueezeNet 1.1, on Morlet scalograms."""
     from .networks import squeezenet_on_scalograms

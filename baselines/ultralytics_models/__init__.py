@@ -8,8 +8,12 @@ import radarbench as rb
 if TYPE_CHECKING:
     from torch import nn
 
+SOFTWARE = rb.Citation(
+    "Ultralytics YOLO", "Jocher, Glenn and others", 2023, "https://github.com/ultralytics/ultralytics"
+)
 
-@rb.model("ultralytics", kind="detection", batch=16, lr=0.002)
+
+@rb.model("ultralytics", kind="detection", batch=16, lr=0.002, cite=SOFTWARE)
 def from_yaml(spec: rb.Spec, config: Path) -> "nn.Module":
     """A detector that you describe in an ultralytics .yaml; also run as --model FILE.yaml."""
     from .config import read_config
@@ -26,7 +30,13 @@ def _register(name: str) -> None:
         return Ultralytics(stock_config(name), spec, name, published=True)
 
     stock.__doc__ = f"{name} from the ultralytics extra."
-    rb.model(name, kind="detection", batch=8 if name[-1] in "ns" else 16, lr=0.003 if name[-1] == "n" else 0.002)(stock)
+    rb.model(
+        name,
+        kind="detection",
+        batch=8 if name[-1] in "ns" else 16,
+        lr=0.003 if name[-1] == "n" else 0.002,
+        cite=SOFTWARE,
+    )(stock)
 
 
 for _family in ("yolov8", "yolo11", "yolo26"):

@@ -8,7 +8,7 @@ import yaml
 from torch import nn
 
 from radarbench import InputError
-from radarbench.data.files import read_text
+from radarbench.data.members import read_text
 
 from .library import library
 

@@ -8,13 +8,12 @@ import torch
 from torch import Tensor
 from torchvision.ops import box_convert
 
-from radarbench import Boxes, InputError, Spec
+from radarbench import InputError, Spec
 from radarbench.data.cache import root
 from radarbench.training.detection import input_channels
 from radarbench.training.targets import Targets
 
 from ..yolo.detector import Yolo
-from ..yolo.nms import suppress
 from .library import library
 
 
@@ -56,10 +55,10 @@ class Ultralytics(Yolo):
             loss: Tensor = network.loss(batch, outputs)[0].sum()  # type: ignore[operator]
         return loss
 
-    def detect(self, images: Tensor) -> list[Boxes]:
+    def candidates(self, images: Tensor) -> tuple[Tensor, Tensor]:
         with torch.autocast(images.device.type, enabled=False):  # its decoding cannot be told from its body
             found = self(images)[0].mT
-        return suppress(box_convert(found[..., :4], "cxcywh", "xyxy"), found[..., 4:])
+        return box_convert(found[..., :4], "cxcywh", "xyxy"), found[..., 4:]
 
     def fused(self) -> "Ultralytics":
         self.network.fuse(verbose=False)  # type: ignore[operator]

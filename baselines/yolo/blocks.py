@@ -19,9 +19,11 @@ LEAKY: Activation = partial(nn.LeakyReLU, 0.1, inplace=True)
 class Conv(nn.Sequential):
     """Convolution, batch normalisation and activation."""
 
-    def __init__(self, c_in: int, c_out: int, kernel: int = 1, stride: int = 1, act: Activation = nn.SiLU):
+    def __init__(
+        self, c_in: int, c_out: int, kernel: int = 1, stride: int = 1, act: Activation = nn.SiLU, groups: int = 1
+    ):
         super().__init__(
-            nn.Conv2d(c_in, c_out, kernel, stride, (kernel - 1) // 2, bias=False),
+            nn.Conv2d(c_in, c_out, kernel, stride, (kernel - 1) // 2, groups=groups, bias=False),
             # The published momentum, 0.03, leaves the statistics far behind on a short schedule.
             nn.BatchNorm2d(c_out, eps=1e-3, momentum=0.1),
             act(),

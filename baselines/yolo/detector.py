@@ -36,6 +36,9 @@ class Yolo(Detector):
         levels: list[Tensor] = self.network(self.fitted(images))
         return levels
 
+    def detect(self, images: Tensor) -> list[Boxes]:
+        return suppress(*self.candidates(images))
+
 
 class AnchorDetector(Yolo):
     """Wraps a network that ends in a `Predictor`.
@@ -73,5 +76,5 @@ class AnchorDetector(Yolo):
         with torch.autocast(images.device.type, enabled=False):
             return self.criterion(levels, self.strides, self.anchors, targets)
 
-    def detect(self, images: Tensor) -> list[Boxes]:
-        return suppress(*decode_levels(self(images), self.strides, self.anchors))
+    def candidates(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        return decode_levels(self(images), self.strides, self.anchors)

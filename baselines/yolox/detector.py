@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-from radarbench import Boxes, Spec
+from radarbench import Spec
 from radarbench.training.detection import input_channels
 from radarbench.training.targets import Targets
 
@@ -14,7 +14,6 @@ from ..yolo.assignment import BEST_OVERLAPS, cheapest
 from ..yolo.csp import STRIDES
 from ..yolo.detector import Yolo
 from ..yolo.head import cell_grid
-from ..yolo.nms import suppress
 from ..yolo.overlap import iou
 from .network import network
 
@@ -29,9 +28,9 @@ class YoloX(Yolo):
     def __init__(self, size: str, spec: Spec):
         super().__init__(network(size, input_channels(spec.shape[0]), len(spec.classes)), STRIDES)
 
-    def detect(self, images: Tensor) -> list[Boxes]:
+    def candidates(self, images: Tensor) -> tuple[Tensor, Tensor]:
         logits, cells, strides = flattened(self(images))
-        return suppress(decode(logits, cells, strides), logits[..., 4:5].sigmoid() * logits[..., 5:].sigmoid())
+        return decode(logits, cells, strides), logits[..., 4:5].sigmoid() * logits[..., 5:].sigmoid()
 
     def loss(self, images: Tensor, targets: Targets) -> Tensor:
         logits, cells, strides = flattened(self(images))

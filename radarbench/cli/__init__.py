@@ -2,26 +2,35 @@
 
 import sys
 import warnings
+from collections.abc import Callable
 
 import typer
 
 from ..errors import InputError, RunError
 from ..text import printable
-from . import inspecting, running
+from . import data, models, publishing, running
 
-app = typer.Typer(
-    help="Train, score and rank radar models under one scorer and one cost unit.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+
+def _group(summary: str) -> typer.Typer:
+    return typer.Typer(
+        help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+
+
+app = _group("Train, score and rank radar models under one scorer and one cost unit.")
+app.command("list")(models.list_names)
+COMMANDS: tuple[Callable[..., None], ...] = (
+    *(running.run, running.score, running.sweep, running.tune, running.analyse, data.audit),
+    *(models.predict, models.export, models.cost, models.new, models.check),
+    *(publishing.leaderboard, publishing.compare, publishing.plot, publishing.site),
+    *(publishing.submit, publishing.verify, publishing.reproduce),
 )
-app.command("list")(inspecting.list_names)
-app.command()(running.run)
-app.command()(running.predict)
-app.command()(running.analyse)
-app.command()(inspecting.cost)
-app.command()(inspecting.leaderboard)
+for command in COMMANDS:
+    app.command()(command)
+app.add_typer(data_commands := _group("Look at, write out, fetch or make a dataset."), name="data")
+data_commands.command("show")(data.show_data)
+for command in (data.export, data.get, data.heatmaps):
+    data_commands.command()(command)
 
 
 def main(arguments: list[str] | None = None) -> None:

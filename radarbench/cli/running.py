@@ -1,126 +1,181 @@
-"""The commands that train a model or apply one."""
+"""The commands that make records."""
 
-import csv
-import json
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import radarbench as rb
 
 from ..errors import InputError
-from ..grid import table_of, text
-from ..text import spreadsheet_cell
-from .options import (
-    MODEL_HELP,
-    BudgetName,
-    Data,
-    DatasetName,
-    Device,
-    GroupBy,
-    Json,
-    Runs,
-    Seeds,
-    Size,
-    TaskName,
-    print_json,
-    show,
-    stdout_kept_clear,
-)
+from ..grid import table, table_of
+from . import options as o
+from .options import call, print_json, show
 
 MOST_RECORDS_IN_FULL = 2
+MOST_ENTRIES_LISTED = 200
 
 
 def run(
-    task: TaskName,
-    model: Annotated[list[str], Option(help=f"{MODEL_HELP} Repeat it for more models.")],
-    dataset: DatasetName = None,
-    data: Data = None,
-    group_by: GroupBy = None,
-    split: Annotated[str, Option(help="safe, or as-given to keep a split that leaks.")] = "safe",
-    budget: BudgetName = None,
-    epochs: Annotated[int | None, Option(help="A budget of your own, in passes over the training split.")] = None,
-    size: Size = None,
-    seed: Annotated[int, Option(help="The first seed.")] = 0,
-    seeds: Seeds = 1,
-    device: Device = "auto",
-    force: Annotated[bool, Option("--force", help="Train again even if this run has finished before.")] = False,
-    runs: Runs = None,
-    as_json: Json = False,
+    task: o.TaskName,
+    model: Annotated[list[str], Option(help=f"{o.MODEL_HELP} Repeat it for more models.")],
+    dataset: o.DatasetName = None,
+    data: o.Data = None,
+    labels: o.Labels = None,
+    meta: o.Meta = None,
+    group_by: o.GroupBy = None,
+    split: o.SplitMode = "safe",
+    budget: o.BudgetName = None,
+    epochs: o.Epochs = None,
+    size: o.Size = None,
+    seed: o.Seed = 0,
+    seeds: o.Seeds = 1,
+    device: o.Device = "auto",
+    force: o.Force = False,
+    runs: o.Runs = None,
+    as_json: o.Json = False,
 ) -> None:
     """Train models, score them on the test split, and show their board."""
-    options: dict[str, Any] = {name: value for name, value in locals().items() if name != "as_json"}
-    with stdout_kept_clear():
-        records = rb.run(**options)
-    if as_json:
-        print_json([record.to_json() for record in records])
-        return
-    from ..boards.leaderboard import BoardQuery, find_boards
-    from ..boards.terminal import show_board, show_record
-    from ..records.store import Store
-
-    (board,) = find_boards(BoardQuery(task, like=records[0]), Store(runs))
-    saved = [text(f"{record.model.label}, seed {record.seed}: {record.path}") for record in records]
-    details = map(show_record, records) if len(records) <= MOST_RECORDS_IN_FULL else [*saved, ""]
-    show("", *details, show_board(board, {record.id for record in records}))
+    records = call(rb.run, locals())
+    print_json(records) if as_json else _show_records(records, runs)
 
 
-def predict(
-    run: Annotated[str, Argument(help="A run's folder, or the start of its id.")],
-    files: Annotated[list[Path], Argument(help="Samples, or folders of them.")],
-    out: Annotated[Path | None, Option(help="Write the table to this .csv or .json file.")] = None,
-    threshold: Annotated[float | None, Option(help="The lowest score to list. Default: validation's best.")] = None,
-    model: Annotated[str | None, Option(help="The adapter's .py file, if it has moved.")] = None,
-    device: Device = "auto",
-    runs: Runs = None,
-    as_json: Json = False,
+def tune(
+    task: o.TaskName,
+    model: Annotated[str, Option(help=o.MODEL_HELP)],
+    search: Annotated[
+        list[str] | None, Option(help="KEY=A,B,C or KEY=LOW..HIGH; repeat it. Default: the model's.")
+    ] = None,
+    trials: Annotated[int | None, Option(help="Let Optuna choose this many points. Default: the whole grid.")] = None,
+    dataset: o.DatasetName = None,
+    data: o.Data = None,
+    labels: o.Labels = None,
+    meta: o.Meta = None,
+    group_by: o.GroupBy = None,
+    split: o.SplitMode = "safe",
+    budget: o.BudgetName = None,
+    epochs: o.Epochs = None,
+    size: o.Size = None,
+    seed: o.Seed = 0,
+    seeds: o.Seeds = 1,
+    device: o.Device = "auto",
+    force: o.Force = False,
+    runs: o.Runs = None,
+    as_json: o.Json = False,
 ) -> None:
-    """Apply a finished run's model to new files."""
-    from ..predicting import check_places, predictions
+    """Choose a model's settings on validation, and score the winner once."""
+    given = dict(locals())
+    space = {key.strip(): values for key, _, values in (entry.partition("=") for entry in search or ())}
+    if not all(space.values()) or len(space) < len(search or ()):
+        raise InputError("Write each setting once, as in --search lr=0.001,0.01 or --search lr=0.0001..0.1.")
+    records = call(rb.tune, given, search=space)
+    print_json(records) if as_json else _show_records(records, runs)
 
-    if out and (out.suffix.lower() not in (".csv", ".json") or not out.parent.is_dir()):
-        raise InputError(f"--out {out}: name a .csv or .json file in a folder that exists.")
-    check_places(files, out)
-    with stdout_kept_clear():
-        found = predictions(rb.load(run, model=model, device=device, runs=runs), files, threshold)
-    if found.submission and not out and not as_json:
-        out = Path("submission.csv")
-        if out.exists():
-            raise InputError(f"{out} exists. Give --out {out} to replace it, or another name.")
-    if out and out.suffix.lower() == ".json":
-        out.write_text(json.dumps(found.as_dictionaries(), indent=1) + "\n", "utf-8")
-    elif out:
-        with out.open("w", encoding="utf-8", newline="") as file:
-            rows = [found.columns, *found.rows]
-            csv.writer(file, lineterminator="\n").writerows(map(spreadsheet_cell, row) for row in rows)
+
+def score(
+    task: o.TaskName,
+    predictions: Annotated[Path, Option(help="COCO results, a folder of YOLO text, or a CSV table.")],
+    dataset: o.DatasetName = None,
+    data: o.Data = None,
+    labels: o.Labels = None,
+    meta: o.Meta = None,
+    group_by: o.GroupBy = None,
+    split: o.SplitMode = "safe",
+    name: Annotated[str | None, Option(help="The row's name. Default: the file's.")] = None,
+    threshold: Annotated[float | None, Option(help="For a detector's precision and recall. Default: 0.25.")] = None,
+    first_class: Annotated[int | None, Option(help="The category_id of the first class, if it is not plain.")] = None,
+    params: Annotated[int | None, Option(help="Declare the model's number of parameters.")] = None,
+    bflops: Annotated[float | None, Option(help="Declare its cost: 2 x multiply-accumulates / 1e9.")] = None,
+    seed: Annotated[int, Option(help="Which of the model's seeds this is.")] = 0,
+    runs: o.Runs = None,
+    as_json: o.Json = False,
+) -> None:
+    """Score predictions that any other tool made."""
+    record = call(rb.score, locals())
+    print_json(record) if as_json else _show_records([record], runs)
+
+
+def sweep(
+    file: Annotated[str, Argument(metavar="FILE.toml", help="Or a ready sweep, such as heatmaps/paper.")],
+    model: Annotated[list[str] | None, Option(help="Add this model to the sweep.")] = None,
+    dataset: o.DatasetName = None,
+    data: o.Data = None,
+    labels: o.Labels = None,
+    meta: o.Meta = None,
+    group_by: o.GroupBy = None,
+    split: Annotated[str | None, Option(help="safe, or as-given to keep a split that leaks.")] = None,
+    budget: o.BudgetName = None,
+    epochs: o.Epochs = None,
+    size: o.Size = None,
+    seeds: Annotated[int | None, Option(help="How many seeds to run.")] = None,
+    jobs: Annotated[int, Option(help="How many processes to use; they take the GPUs in turn.")] = 1,
+    scheduler: Annotated[str | None, Option(help="A Dask scheduler's address.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only list the runs, with their estimated time.")] = False,
+    device: o.Device = "auto",
+    runs: o.Runs = None,
+    as_json: o.Json = False,
+) -> None:
+    """Do many runs. Options given here replace those in the file."""
+    entries = call(rb.sweep, locals(), model=model or ())
     if as_json:
-        print_json(found.as_dictionaries())
-    elif out:
-        show(text(f"{found.summary}, written to {out}."))
+        print_json(entries)
     else:
-        show(table_of(found.as_dictionaries()), text(f"{found.summary}."))
+        listed = [e for e in entries if e.problem or len(entries) <= MOST_ENTRIES_LISTED or dry_run]
+        rows = [(e.model, e.dataset, e.seed, e.status, _duration(e.seconds) * (e.status == "to run")) for e in listed]
+        show(table(["model", "dataset", "seed", "status", "estimate" * dry_run], rows, ["seed"]))
+        show(*dict.fromkeys(f"{e.model} on {e.dataset}: {e.problem.splitlines()[-1]}" for e in entries if e.problem))
+        show(", ".join(f"{count:,} {status}" for status, count in Counter(e.status for e in entries).items()) + ".")
+        if dry_run:
+            unknown = sum(e.status == "to run" and e.seconds is None for e in entries)
+            total = _duration(sum(entry.seconds or 0 for entry in entries))
+            show(f"About {total}, one after another{f', and {unknown:,} runs of unknown length' * bool(unknown)}.")
+    if not dry_run and any(entry.problem for entry in entries):
+        raise Exit(1)
 
 
 def analyse(
-    task: TaskName,
+    task: o.TaskName,
     name: Annotated[str, Argument(help="See `radarbench list tasks`.")],
-    model: Annotated[str | None, Option(help=f"{MODEL_HELP} Default: the paper's.")] = None,
-    dataset: DatasetName = None,
-    data: Data = None,
-    group_by: GroupBy = None,
-    budget: BudgetName = None,
-    seeds: Seeds = 1,
-    runs: Runs = None,
-    as_json: Json = False,
+    model: Annotated[str | None, Option(help=f"{o.MODEL_HELP} Default: the paper's.")] = None,
+    dataset: o.DatasetName = None,
+    data: o.Data = None,
+    meta: o.Meta = None,
+    group_by: o.GroupBy = None,
+    budget: o.BudgetName = None,
+    seeds: o.Seeds = 1,
+    runs: o.Runs = None,
+    as_json: o.Json = False,
 ) -> None:
     """Repeat one of the studies in a task's paper, on any of its datasets."""
-    options: dict[str, Any] = {name: value for name, value in locals().items() if name != "as_json"}
+    given = dict(locals())
     from ..analysing import rows_of
 
-    with stdout_kept_clear():
-        rows = rows_of(**options)
-    if as_json:
-        print_json(rows)
-    else:
-        show(table_of(rows))
+    rows = call(rows_of, given)
+    print_json(rows) if as_json else show(table_of(rows))
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "unknown"
+    return (
+        f"{seconds:.0f} s"
+        if seconds < 100
+        else f"{seconds / 60:.0f} min"
+        if seconds < 6000
+        else f"{seconds / 3600:.1f} h"
+    )
+
+
+def _show_records(records: Sequence["rb.Record"], runs: Path | None) -> None:
+    from ..boards.leaderboard import BoardQuery, find_boards
+    from ..boards.tables import board_table
+    from ..boards.terminal import show_record, show_table
+    from ..records.store import Store
+
+    saved = [f"{record.model.label}, seed {record.seed}: {record.path}" for record in records]
+    show("", *map(show_record, records) if len(records) <= MOST_RECORDS_IN_FULL else [*saved, ""])
+    for board in find_boards(BoardQuery(records[0].task, like=records[0]), Store(runs)):
+        own = [n for n, row in enumerate(board.rows) if {r.id for r in row.records} & {r.id for r in records}]
+        show(show_table(board_table(board, format="table"), own))

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..contract import Array
 from ..errors import InputError, unknown
+from .dataset import blank_samples
 from .files import split_named
 from .found import Found, Wanted, cast_roles, plain_name, role_of, with_columns
 from .members import Member, open_archive
@@ -113,13 +114,15 @@ def _joined(place: str, arrays: dict[str, Array]) -> dict[str, Array]:
 
 def _npy(file: IO[bytes], size: int) -> Array:
     old = np.lib.format.read_magic(file) == (1, 0)
-    shape, _, dtype = (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(file)
+    shape, fortran, dtype = (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(file)
     if dtype.hasobject:
         raise ValueError("it holds Python objects, which could run code. Save numbers or text, in equal rows")
     if math.prod(shape) * dtype.itemsize > size:
         raise ValueError("it is cut short")
-    file.seek(0)
-    return np.asarray(np.lib.format.read_array(file))
+    values = blank_samples(shape[::-1] if fortran else shape, dtype)
+    for part in np.array_split(values.reshape(-1), 1 + values.nbytes // 2**24):
+        part[:] = np.frombuffer(file.read(part.nbytes), dtype, len(part))
+    return values.T if fortran else values
 
 
 def _mat(file: IO[bytes]) -> Iterator[tuple[str, Array]]:

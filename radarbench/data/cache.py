@@ -2,12 +2,15 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
+
+from ..errors import InputError
 
 
 def root() -> Path:
@@ -48,3 +51,17 @@ def publish(folder: Path, name: Path) -> None:
             with path.open("r+b") as file:
                 os.fsync(file.fileno())
     folder.rename(name)
+
+
+@contextmanager
+def new_folder(name: Path) -> Iterator[Path]:
+    """A draft that takes the place of `name`, which is absent or empty, only if all goes well."""
+    if name.exists() and (not name.is_dir() or any(name.iterdir())):
+        raise InputError(f"{name} exists and is not empty. Name a new folder.")
+    name.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=name.parent) as temporary:
+        (draft := Path(temporary) / name.name).mkdir()
+        yield draft
+        if name.is_dir():
+            name.rmdir()
+        draft.rename(name)

@@ -2,8 +2,10 @@
 
 import math
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,6 +40,10 @@ class Dataset:
         sizes: (N, 2) the original width and height, where images were resized into `x`.
         digests: Hashes of the samples as stored, where these are not the values of `x`.
         copies: Numbers that are equal for copies of one sample; 0 links nothing.
+        thumbnails: By which near copies are found, where they cannot be made from `x`.
+        files: Each sample's own files, where it has some.
+        aliases, class_ids: What the label files call each sample and class, where that is not its name or index.
+        in_pixels: False if only labels were read, and these do not state the images' sizes.
         repairs: What the reader mended, and how often.
         notes: What else the user should know about how the files were read.
         submission: For a challenge's unlabelled test set, the headings of id and prediction in its answer file.
@@ -56,6 +62,11 @@ class Dataset:
     sizes: Array | None = None
     digests: Array = field(default_factory=_nothing)
     copies: Array = field(default_factory=_nothing)
+    thumbnails: Array = field(default_factory=_nothing)
+    files: Sequence[tuple[Path, ...]] = ()
+    aliases: Sequence[str] = ()
+    class_ids: Sequence[str] = ()
+    in_pixels: bool = True
     repairs: Mapping[str, int] = field(default_factory=dict)
     notes: Sequence[str] = ()
     submission: Sequence[str] = ()
@@ -86,9 +97,36 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.x)
 
+    @property
+    def has_samples(self) -> bool:
+        """False if only labels were read, to score predictions against."""
+        return bool(self.x.size)
+
     def truth(self, rows: Array) -> Any:
         """The targets of these samples, with boxes in the original image."""
         return [self.y[row] for row in rows] if isinstance(self.y, list) else self.y[rows]
+
+    def subset(self, rows: Array) -> "Dataset":
+        """Some of the samples, with all that is known about them."""
+        whole = {"repairs", "notes", "submission", "class_ids", "spec", "in_pixels"}
+
+        def some(column: Any) -> Any:
+            if isinstance(column, Mapping):
+                return {name: values[rows] for name, values in column.items()}
+            if column is None or not len(column):
+                return column
+            if isinstance(column, np.ndarray):
+                return take(column, rows) if column is self.x or column is self.clean else column[rows]
+            return [column[row] for row in rows]
+
+        return replace(self, **{name: some(column) for name, column in vars(self).items() if name not in whole})
+
+    def labels(self, rows: Array) -> tuple[Array, Array]:
+        """Every label of these samples, with the row that it belongs to. Ignored boxes have none."""
+        if not isinstance(self.y, list):
+            return rows, self.y[rows]
+        own = [boxes.labels[~boxes.ignore] for boxes in self.truth(rows)]
+        return np.repeat(rows, [*map(len, own)]).astype(int), np.concatenate([np.empty(0, int), *own])
 
     def inputs(self, rows: Array) -> Inputs:
         return Inputs(take(self.x, rows), {name: values[rows] for name, values in self.aux.items()})
@@ -137,9 +175,12 @@ def stretch_of(sizes: Array, side: int) -> Array:
 def frozen(x: Array) -> Array:
     """`x` as models get it: read-only, real, and uint8 or else float32."""
     x = np.asanyarray(x)
-    if np.iscomplexobj(x):
-        x = np.stack([x.real, x.imag], -1)
-    x = (x if x.dtype == np.uint8 else x.astype(np.float32, copy=False)).view()
+    if x.dtype not in (np.uint8, np.float32):
+        pairs = np.iscomplexobj(x)
+        single = blank_samples((*x.shape, *[2] * pairs))
+        (single.view(np.complex64)[..., 0] if pairs else single)[...] = x
+        x = single
+    x = x.view()
     x.flags.writeable = False
     return x
 
@@ -157,3 +198,12 @@ def blank_samples(shape: tuple[int, ...], dtype: DTypeLike = np.float32) -> Arra
         return np.empty(shape, dtype)
     with tempfile.TemporaryFile(dir=cache.root()) as file:
         return np.memmap(file, dtype, "w+", shape=shape)
+
+
+def stacked(samples: Iterable[Array], count: int) -> Array:
+    """`np.stack` for `count` samples that need not fit in memory. The first sets the shape and the type."""
+    first = next(rest := iter(samples))
+    whole = blank_samples((count, *first.shape), first.dtype)
+    for row, sample in enumerate(chain([first], rest)):
+        whole[row] = sample
+    return whole

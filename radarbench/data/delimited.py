@@ -153,6 +153,12 @@ def to_number(cell: str) -> float | complex | None:
         return None
 
 
+def numbers_if_all_are(cells: Array) -> Array:
+    names, which = np.unique(cells, return_inverse=True)
+    numbers = [to_number(name or "nan") for name in names.tolist()]
+    return np.array(numbers)[which] if all(isinstance(number, float) for number in numbers) else cells
+
+
 def is_number(cell: str) -> bool:
     try:
         float(cell)

@@ -1,4 +1,4 @@
-"""Finding a dataset's files, and reading those that are text."""
+"""Finding a dataset's files."""
 
 import os
 import re
@@ -6,6 +6,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ..errors import InputError
+
+META_TABLE, FOLDS_TABLE = "radarbench-meta.csv", "radarbench-folds.csv"
+"""What `data export` writes beside the samples. The first is read unasked, as `--meta`."""
 
 MOST_FILES = 2_000_000
 LARGEST_TEXT = 2**26
@@ -19,8 +22,8 @@ def split_named(name: object) -> str:
 
 
 def is_litter(name: str) -> bool:
-    """Whether a file or folder is one that an operating system or an editor left behind."""
-    return name.startswith(".") or name == "__MACOSX"
+    """Whether a file or folder is one that an operating system or an editor left behind, or one of our tables."""
+    return name.startswith(".") or name in ("__MACOSX", META_TABLE, FOLDS_TABLE)
 
 
 def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
@@ -32,16 +35,7 @@ def files_under(folder: Path, suffixes: Collection[str]) -> list[Path]:
         found += [parent / name for name in names if name.lower().endswith(tuple(suffixes)) and not is_litter(name)]
         if len(found) > MOST_FILES:
             raise InputError(f"{folder} holds over {MOST_FILES:,} files, which is the limit.")
-    return sorted(found, key=Path.as_posix)
-
-
-def read_text(path: Path) -> str:
-    if path.stat().st_size > LARGEST_TEXT:
-        raise InputError(f"{path} is over the limit of {LARGEST_TEXT >> 20} MB for a file of this sort.")
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    return sorted(found, key=lambda path: str(path).replace(os.sep, "/"))
 
 
 def _leads_back(folder: Path) -> bool:

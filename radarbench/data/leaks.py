@@ -1,4 +1,4 @@
-"""The evidence that two samples must not land in different splits."""
+"""Keys that samples share if they belong together: as copies, by their names, or by a pattern."""
 
 import hashlib
 import re
@@ -32,6 +32,8 @@ def identified(dataset: Dataset) -> Dataset:
     x = np.asarray(dataset.x)
     if not len(dataset.digests):
         dataset.digests = np.array([hashlib.sha256(sample.tobytes()).hexdigest()[:32] for sample in x])
+    if not dataset.has_samples:
+        dataset.copies = np.zeros(len(x), np.uint64)
     if not len(dataset.copies):
         mirrors = () if dataset.spec.is_complex else range(x.ndim - 1)[-2:]
         dataset.copies = np.array([copy_key(sample, mirrors) for sample in x], np.uint64)
@@ -68,8 +70,21 @@ def link(keys: Iterable[Array], order: Array) -> Array:
 
     Sets are numbered as they first come up in `order`, a permutation of the samples.
     """
-    position = np.argsort(order)
-    parent = list(range(len(order)))
+    position, pairs = np.argsort(order), []
+    for key in keys:
+        rows = np.flatnonzero(key != key.dtype.type())
+        _, first, same = np.unique(key[rows], return_index=True, return_inverse=True)
+        pairs.append(np.c_[rows, rows[first[same]]])
+    return np.unique(_lowest_reached(position[np.concatenate(pairs)], len(order))[position], return_inverse=True)[1]
+
+
+def as_key(pairs: Array, count: int) -> Array:
+    """A key that is shared by the samples which (n, 2) `pairs` join, and 0 for the rest."""
+    return np.asarray((1 + _lowest_reached(pairs, count)) * np.isin(np.arange(count), pairs))
+
+
+def _lowest_reached(pairs: Array, count: int) -> Array:
+    parent = list(range(count))
 
     def root(node: int) -> int:
         while parent[node] != node:
@@ -77,10 +92,7 @@ def link(keys: Iterable[Array], order: Array) -> Array:
             node = parent[node]
         return node
 
-    for key in keys:
-        rows = np.flatnonzero(key != key.dtype.type())
-        _, first, same = np.unique(key[rows], return_index=True, return_inverse=True)
-        for a, b in zip(position[rows].tolist(), position[rows[first[same]]].tolist(), strict=True):
-            low, high = sorted((root(a), root(b)))
-            parent[high] = low
-    return np.unique([root(node) for node in position.tolist()], return_inverse=True)[1]
+    for a, b in pairs[pairs[:, 0] != pairs[:, 1]].tolist():
+        low, high = sorted((root(a), root(b)))
+        parent[high] = low
+    return np.array([root(node) for node in range(count)], int)

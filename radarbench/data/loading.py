@@ -1,9 +1,10 @@
 """From `--dataset` and `--data` to a dataset with its name and fingerprint."""
 
 import hashlib
+import inspect
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,16 +15,21 @@ from .. import registry, settings
 from ..codehash import code_hash
 from ..contract import Array, Watcher
 from ..definitions import Card, Simulator, Task
-from ..errors import InputError
+from ..errors import InputError, NotAtHand
 from ..hashing import digest
 from ..scoring.matching import BoxTable
 from ..spec import Spec
 from . import storage
-from .dataset import Dataset
+from .dataset import Dataset, stacked
+from .detection.reader import Reading, read_images
+from .evidence import Evidence, gather
 from .images import letterbox
 from .leaks import groups_by_pattern, identified
+from .likeness import thumbnails_of
+from .members import member_at
+from .meta import Meta
 from .sample_files import read_samples
-from .yolo import read_yolo
+from .truth_table import labels_alone
 
 FILES = "files"
 SMALLEST_SIDE, LARGEST_SIDE = 32, 4096
@@ -31,12 +37,23 @@ SMALLEST_SIDE, LARGEST_SIDE = 32, 4096
 
 @dataclass(frozen=True)
 class DataRequest:
-    """The data options of a command."""
+    """The data options of a command.
+
+    Attributes:
+        settings: Of the dataset, beside any that its name carries.
+        as_made: Leave a simulator's images at their own size.
+        truth_only: Labels will do without their samples.
+    """
 
     dataset: str | None = None
     data: str | Path | None = None
+    labels: str | Path | None = None
+    meta: str | Path | None = None
     group_by: str | None = None
     size: int | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    as_made: bool = False
+    truth_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,6 +64,16 @@ class Loaded:
     name: str
     source: Card | Simulator
     settings: Mapping[str, Any]
+    request: DataRequest
+
+    @property
+    def simulated(self) -> bool:
+        return isinstance(self.source, Simulator)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """A simulator states its groups, and its pixels differ between machines, so they are not consulted."""
+        return gather(self.dataset, pixels=not self.simulated)
 
     @cached_property
     def contents(self) -> Array:
@@ -72,9 +99,12 @@ def load_data(
     data: str | Path | None = None,
     group_by: str | None = None,
     size: int | None = None,
+    *,
+    labels: str | Path | None = None,
+    meta: str | Path | None = None,
 ) -> Dataset:
     """The dataset that `run` would use with the same arguments, before it is split."""
-    return load(registry.tasks.get(task), DataRequest(dataset, data, group_by, size), Watcher()).dataset
+    return load(registry.tasks.get(task), DataRequest(dataset, data, labels, meta, group_by, size), Watcher()).dataset
 
 
 def load(task: Task, request: DataRequest, watcher: Watcher) -> Loaded:
@@ -84,19 +114,21 @@ def load(task: Task, request: DataRequest, watcher: Watcher) -> Loaded:
         raise InputError(f"'{task.name}' has no simulator. Give --data PATH, alone or with a --dataset ({names}).")
     name, given = settings.parse(source_name(request.dataset, request.data))
     source = source_named(task, name)
+    resolved = settings.resolve(source.name, source.maker, {**given, **request.settings})
+    meta = Meta.read(member_at(_existing(request.meta, "--meta"))) if request.meta else None
     if isinstance(source, Simulator):
-        if request.data is not None:
-            raise InputError(f"'{source.name}' is generated, so it takes no --data. Leave one of the two out.")
-        resolved = settings.resolve(source.name, source.make, given)
-        dataset = _simulated(task, source, resolved, request.size, watcher)
+        if request.data is not None or request.labels is not None:
+            raise InputError(f"'{source.name}' is generated, so it takes no --data or --labels. Leave one out.")
+        dataset = _simulated(task, source, resolved, request, watcher)
+        dataset = meta.relabelled(dataset) if meta else dataset
     else:
-        resolved = settings.resolve(source.name, source.read, given)
         path = _find(source, request.data)
-        dataset = _read(task, source, resolved, path, request.size)
+        meta = meta or Meta.beside(path)
+        dataset = _read(task, source, resolved, path, request, meta)
         name = (path.parent if path.suffix in (".yaml", ".yml") else path).name if name == FILES else name
-    if pattern := request.group_by or (source.group_by if isinstance(source, Card) else None):
+    if pattern := request.group_by or (source.group_by if isinstance(source, Card) and dataset.has_samples else None):
         dataset = replace(dataset, groups=groups_by_pattern(dataset.ids, pattern))
-    return Loaded(dataset, name, source, resolved)
+    return Loaded(meta.described(dataset) if meta else dataset, name, source, resolved, request)
 
 
 def check_size(task: Task | None, size: int | None) -> None:
@@ -111,16 +143,18 @@ def source_name(dataset: str | None, data: str | Path | None) -> str:
 
 
 def source_named(task: Task, name: str) -> Card | Simulator:
-    """One of the task's datasets. Every task has "files", and every card for classification a reader."""
+    """One of the task's datasets. Every task has "files", and every card a reader."""
     shelf = registry.datasets(task.name)
     source = Card(FILES, task.name, "") if name == FILES and name not in shelf.entries else shelf.get(name)
-    if isinstance(source, Card) and not source.read and task.kind == "classification":
-        return replace(source, read=read_samples)
+    if isinstance(source, Card) and not source.read:
+        return replace(source, read=read_samples if task.kind == "classification" else read_images)
     return source
 
 
-def _simulated(task: Task, source: Simulator, resolved: dict[str, Any], size: int | None, watcher: Watcher) -> Dataset:
-    side = (size or task.spec.shape[-1]) if task.kind == "detection" else None
+def _simulated(
+    task: Task, source: Simulator, resolved: dict[str, Any], request: DataRequest, watcher: Watcher
+) -> Dataset:
+    side = (request.size or task.spec.shape[-1]) if task.kind == "detection" and not request.as_made else None
     # Floats differ between machines, so a simulated sample is known by its recipe and not by its values.
     recipe = digest(task.name, source.name, source.version, resolved)
 
@@ -133,11 +167,25 @@ def _simulated(task: Task, source: Simulator, resolved: dict[str, Any], size: in
     return storage.cached((recipe, side, code_hash(source.make, ["radarbench.data.images"])), make)
 
 
-def _read(task: Task, card: Card, resolved: dict[str, Any], path: Path, size: int | None) -> Dataset:
-    side = size or card.size
-    dataset = identified(card.read(path, **resolved)) if card.read else read_yolo(path, side, card.classes)
-    if task.kind == "detection":
-        dataset = _in_square(dataset, side or max(dataset.spec.shape))
+def _read(
+    task: Task, card: Card, resolved: dict[str, Any], path: Path, request: DataRequest, meta: Meta | None
+) -> Dataset:
+    assert card.read
+    side, labels = request.size or card.size, _existing(request.labels, "--labels") if request.labels else None
+    reading = Reading(side, card.classes, labels, (meta.path,) if meta else (), request.truth_only)
+    taken = {
+        k: v for k, v in {"reading": reading, "meta": meta}.items() if k in inspect.signature(card.read).parameters
+    }
+    if labels and "reading" not in taken:
+        raise InputError(f"--labels is for boxes drawn on images, which {card.name} does not read. Try --meta.")
+    if request.truth_only and task.kind == "classification" and (truth := labels_alone(path, task, card)):
+        return truth
+    dataset = identified(card.read(path, **resolved, **taken))
+    dataset = meta.relabelled(dataset) if meta and "meta" not in taken else dataset
+    if task.kind == "detection" and dataset.sizes is None and not request.as_made:
+        dataset = _in_square(
+            replace(dataset, thumbnails=thumbnails_of(dataset.x, False)), side or max(dataset.spec.shape)
+        )
     if card.classes and len(card.classes) != len(dataset.spec.classes):
         raise InputError(
             f"{path} has the classes {', '.join(dataset.spec.classes)}, but {card.name} has {', '.join(card.classes)}."
@@ -157,14 +205,21 @@ def _traits(task: Task, own: Spec) -> dict[str, Any]:
     return named
 
 
+def _kept_at(name: str) -> Path:
+    """Where a card's data is looked for, without `--data`."""
+    return Path(os.environ.get("RADARBENCH_DATA") or "$RADARBENCH_DATA") / name
+
+
 def _find(card: Card, data: str | Path | None) -> Path:
-    home = Path(os.environ.get("RADARBENCH_DATA") or "$RADARBENCH_DATA")
-    kept = [path for path in (home / card.name, home / f"{card.name}.zip") if path.exists()]
+    kept = [path for path in (_kept_at(card.name), _kept_at(f"{card.name}.zip")) if path.exists()]
     if data is None and not kept:
-        raise InputError(f"Where is '{card.name}'? Give --data PATH, or keep it as {home / card.name}. {card.source}")
-    path = kept[0] if data is None else Path(data).expanduser()
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder. Check --data.")
+        raise NotAtHand(f"Where is '{card.name}'? Give --data PATH, or keep it as {_kept_at(card.name)}. {card.source}")
+    return _existing(kept[0] if data is None else data, "--data")
+
+
+def _existing(given: str | Path, option: str) -> Path:
+    if not (path := Path(given).expanduser()).exists():
+        raise InputError(f"{path}: no such file or folder. Check {option}.")
     return Path(os.path.abspath(path))  # noqa: PTH100 (resolve() would follow a link out of the dataset)
 
 
@@ -172,7 +227,9 @@ def _in_square(dataset: Dataset, side: int | None) -> Dataset:
     """With its images resized to `side` pixels."""
     if side is None or dataset.sizes is not None:
         return dataset
-    x, clean = (None if a is None else np.stack([letterbox(i, side) for i in a]) for a in (dataset.x, dataset.clean))
+    x, clean = (
+        None if a is None else stacked((letterbox(i, side) for i in a), len(a)) for a in (dataset.x, dataset.clean)
+    )
     assert x is not None
     sizes = dataset.image_sizes(np.arange(len(dataset)))
     return replace(dataset, spec=replace(dataset.spec, shape=x.shape[1:]), x=x, clean=clean, sizes=sizes)

@@ -1,6 +1,5 @@
 """The files of a dataset, alike whether they lie in a folder or in a zip. Nothing is unpacked to disk."""
 
-import hashlib
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -11,8 +10,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ..errors import InputError
-from ..hashing import digest
-from .files import MOST_FILES, files_under, is_litter
+from ..hashing import digest, stream_digest
+from .files import LARGEST_TEXT, MOST_FILES, files_under, is_litter
 
 LARGEST_UNPACKED = 2**35
 """Bytes, for all that is read from one archive."""
@@ -47,12 +46,15 @@ class Member:
         except (zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
             raise InputError(f"{self.place} is damaged: {error}.") from error
 
-    def text(self, largest: int) -> str:
+    def read(self, largest: int) -> bytes:
         if self.size > largest:
             raise InputError(f"{self.place} is over the limit of {largest >> 20:,} MB for a file of this sort.")
+        with self.open() as file:
+            return file.read()
+
+    def text(self, largest: int = LARGEST_TEXT) -> str:
         try:
-            with self.open() as file:
-                return file.read().decode("utf-8-sig")
+            return self.read(largest).decode("utf-8-sig")
         except UnicodeDecodeError as error:
             raise InputError(f"{self.place} is not UTF-8 text. Save it as UTF-8.") from error
 
@@ -72,12 +74,16 @@ def members_of(path: Path | Member, suffixes: Collection[str]) -> Iterator[list[
                 Member(name, f"{path}/{name}", entry.file_size, partial(archive.open, entry))
                 for entry in sorted(archive.infolist(), key=lambda entry: entry.filename)
                 if (name := entry.filename.replace("\\", "/")).lower().endswith(tuple(suffixes))
-                and not any(map(is_litter, PurePosixPath(name).parts))
+                and not any(is_litter(part) and part != ".." for part in PurePosixPath(name).parts)
             ]
 
 
 def member_at(file: Path, name: str = "") -> Member:
     return Member(name or file.name, str(file), file.stat().st_size, lambda: file.open("rb"))
+
+
+def read_text(file: Path) -> str:
+    return member_at(file).text()
 
 
 def open_archive(place: str, file: Path | IO[bytes]) -> zipfile.ZipFile:
@@ -101,9 +107,6 @@ def contents_key(members: Sequence[Member]) -> str:
     """A hash of these files' names and bytes."""
     hashes = []
     for member in members:
-        own = hashlib.sha256()
         with member.open() as file:
-            while block := file.read(min(member.size + 1, 2**22)):
-                own.update(block)
-        hashes.append((member.name, own.hexdigest()))
+            hashes.append((member.name, stream_digest(file)))
     return digest(hashes)

@@ -1,6 +1,5 @@
 """A user's own samples for classification: a table, a file of arrays, or a folder of files for each class."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,31 +12,32 @@ from ..errors import InputError
 from ..hashing import file_digest
 from ..spec import Spec
 from . import arrays, delimited, storage
-from .dataset import Dataset
+from .dataset import Dataset, stacked
 from .files import split_named
 from .found import Found, Wanted
 from .members import Member, contents_key, members_of
+from .meta import Meta
 from .sample_table import read_table
+from .unpacking import is_zip
 
 SUFFIXES = (*delimited.SUFFIXES, *arrays.SUFFIXES)
 
 
 def read_samples(
-    path: Path | Member, like: Spec | None = None, x: str = "", label: str = "", group: str = ""
+    path: Path | Member,
+    like: Spec | None = None,
+    meta: Meta | None = None,
+    x: str = "",
+    label: str = "",
+    group: str = "",
 ) -> Dataset:
     """Your own samples: a CSV table, an .npz or .mat file, or class folders, zipped or not."""
-    reader = SampleReader(Wanted(x, label, group, like))
+    reader = SampleReader(Wanted(x, label, group, like, meta))
     with members_of(path, SUFFIXES) as members:
         if like:
             return reader.find(path, members).dataset(like)
-        zipped = isinstance(path, Path) and path.suffix.lower() == ".zip" and path.is_file()
-        key = (
-            file_digest(Path(str(path))) if zipped else contents_key(members),
-            x,
-            label,
-            group,
-            code_hash(read_samples),
-        )
+        contents = file_digest(path) if isinstance(path, Path) and is_zip(path) else contents_key(members)
+        key = (contents, meta and meta.digest, x, label, group, code_hash(read_samples))
         return storage.cached(key, lambda: reader.find(path, members).dataset(None))
 
 
@@ -49,6 +49,11 @@ class SampleReader:
     formats: Mapping[str, Callable[[Member], Array]] = field(default_factory=dict)
 
     def find(self, path: Path | Member, members: Sequence[Member]) -> Found:
+        meta = self.wanted.meta
+        found = self._found(path, [m for m in members if not meta or Path(m.place).absolute() != meta.path])
+        return meta.labelled(found) if meta and meta.has_labels else found
+
+    def _found(self, path: Path | Member, members: Sequence[Member]) -> Found:
         if not members:
             raise InputError(f"{path} holds no samples ({', '.join([*SUFFIXES, *self.formats])}).")
         members = _unwrapped(members)
@@ -59,9 +64,11 @@ class SampleReader:
             return replace(found, notes=note)
         splits = [_places(member.name)["split"] or split_named(Path(member.name).stem) for member in members]
         if len(members) > 1 and not all(splits):
+            if self.wanted.meta and self.wanted.meta.has_labels:
+                return self._class_folders(path, members)
             raise InputError(
                 f"{path} holds {len(members)} files, such as {members[0].name}, and no folder says their class. "
-                "Keep each class in a folder of its own, or give the one file that holds all samples."
+                "Keep each class in a folder of its own, give --meta, or give the one file that holds all samples."
             )
         parts = [self._stack(member) for member in members]
         return parts[0] if len(parts) == 1 else _end_to_end(path, parts, splits)
@@ -89,15 +96,20 @@ class SampleReader:
 
     def _class_folders(self, path: Path | Member, members: Sequence[Member]) -> Found:
         places = [_places(member.name) for member in members]
-        samples = [self._sample(member) for member in members]
-        usual, count = Counter(map(_form, samples)).most_common(1)[0]
-        for member, place, sample in zip(members, places, samples, strict=True):
-            if not place["label"]:
+        usual = self._sample(members[0])
+
+        def checked(member: Member, place: dict[str, str]) -> Array:
+            if not place["label"] and self.wanted.needs_labels:
                 raise InputError(f"{member.place} lies in no class's folder.")
-            if _form(sample) != usual:
-                raise InputError(f"{member.place} is {_form(sample)}, but {count:,} other files are {usual}.")
+            if _form(sample := self._sample(member)) != _form(usual):
+                raise InputError(f"{member.place} is {_form(sample)}, but {members[0].place} is {_form(usual)}.")
+            if not np.can_cast(sample.dtype, usual.dtype) and usual.dtype == np.uint8:
+                raise InputError(f"{member.place} is {sample.dtype}, but {members[0].place} is uint8. Store all alike.")
+            return sample.astype(usual.dtype if usual.dtype == np.uint8 else np.result_type(usual, np.float32))
+
+        x = stacked(map(checked, members, places), len(members))
         columns = {role: np.array([place[role] for place in places]) for role in places[0]}
-        return Found(str(path), np.stack(samples), np.array([member.name for member in members]), columns)
+        return Found(str(path), x, np.array([member.name for member in members]), columns)
 
 
 def _form(sample: Array) -> str:

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..contract import Array
 from ..errors import InputError
-from .delimited import Table, is_number, read_matrix, to_number
+from .delimited import Table, is_number, numbers_if_all_are, read_matrix
 from .found import Found, Wanted, cast_roles, plain_name, role_of, with_columns
 from .members import Member
 
@@ -22,7 +21,7 @@ def read_table(member: Member, wanted: Wanted) -> Found:
     if wanted.like and not table.starts_with_names:
         return _without_header(member, wanted.like.shape_as_read)
     cast = cast_roles(member.place, names, wanted)
-    if "label" not in cast and not wanted.like:
+    if "label" not in cast and wanted.needs_labels:
         raise InputError(
             f"{member.place} has no column named 'label'; its first row starts {', '.join(names[:4])}. "
             "Add one, or give its name as --dataset 'files[label=NAME]'."
@@ -37,7 +36,7 @@ def read_table(member: Member, wanted: Wanted) -> Found:
             raise InputError(f"{member.place} has {count} columns named '{name}'.")
     words = table.words(others, header=True)
     columns = {
-        names[column]: own if names[column] in cast.values() else _numbers_if_all_are(own)
+        names[column]: own if names[column] in cast.values() else numbers_if_all_are(own)
         for column, own in zip(others, words.T, strict=True)
     }
     if "label" in cast and np.char.lower(columns[cast["label"]][-1:]).tolist() in (["total"], ["sum"], ["average"]):
@@ -49,11 +48,16 @@ def read_table(member: Member, wanted: Wanted) -> Found:
 def _value_columns(table: Table, names: list[str], cast: set[str]) -> list[int]:
     """The columns that a model may see. A stray number such as a counter or an SNR must not be among them."""
     open_ = [n for n, name in enumerate(names) if name not in cast and not role_of(name)]
-    pattern = {n: "#" if is_number(names[n]) else re.sub(r"\d[\d.,]*", "#", plain_name(names[n])) for n in open_}
-    sizes = Counter(pattern.values())
-    series = [n for n in open_ if sizes[pattern[n]] >= SMALLEST_SERIES]  # such as f0, f1, ... or 37.50, 37.54, ...
+    series = [open_[n] for n in series_among([names[n] for n in open_])]
     numeric = [n for n in open_ if table.is_numeric(n) and not USUAL_TAGS.fullmatch(plain_name(names[n]))]
     return series if 2 * len(series) > len(numeric) else numeric
+
+
+def series_among(names: list[str]) -> list[int]:
+    """The columns that are numbered, such as f0, f1, ... or 37.50, 37.54, ..."""
+    patterns = ["#" if is_number(name) else re.sub(r"\d[\d.,]*", "#", plain_name(name)) for name in names]
+    sizes = Counter(patterns)
+    return [column for column, pattern in enumerate(patterns) if sizes[pattern] >= SMALLEST_SERIES]
 
 
 def _as_trained(member: Member, names: list[str], trained: tuple[str, ...]) -> list[int]:
@@ -66,12 +70,6 @@ def _as_trained(member: Member, names: list[str], trained: tuple[str, ...]) -> l
     if missing:
         raise InputError(f"{member.place} lacks the column '{missing[0]}', on which the model was trained.")
     return [place[name] for name in wanted]
-
-
-def _numbers_if_all_are(cells: Array) -> Array:
-    names, which = np.unique(cells, return_inverse=True)
-    numbers = [to_number(name or "nan") for name in names.tolist()]
-    return np.array(numbers)[which] if all(isinstance(number, float) for number in numbers) else cells
 
 
 def _without_header(member: Member, shape: tuple[int, ...]) -> Found:

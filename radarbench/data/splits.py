@@ -1,6 +1,5 @@
 """Training, validation and test splits that do not leak, and that owe nothing to a run's seed."""
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -9,7 +8,9 @@ import numpy as np
 from ..contract import Array
 from ..errors import InputError
 from .dataset import Dataset
-from .leaks import link, source_names
+from .evidence import Evidence, gather
+from .leaks import SPLIT_FOLDER
+from .names import in_counting_order
 
 SplitMode = Literal["safe", "as-given"]
 
@@ -20,6 +21,7 @@ MOST_SET_ASIDE = 0.2
 FOLDS = 5
 CROSS_VALIDATE_UNDER_SAMPLES = 2000
 CROSS_VALIDATE_UNDER_GROUPS = 150
+LARGEST_GROUP = 0.8
 BLOCKS = 20
 GAP_OF_BLOCK = 0.15
 
@@ -31,6 +33,10 @@ class Fold:
     train: Array
     val: Array
     test: Array
+
+    def leaking(self, group: Array) -> Array:
+        """Whether each test sample is in one `group` with a sample that is trained or validated on."""
+        return np.isin(group[self.test], group[np.r_[self.train, self.val]])
 
 
 @dataclass(frozen=True)
@@ -49,11 +55,13 @@ class Split:
     notes: list[str] = field(default_factory=list)
 
 
-def make_split(dataset: Dataset, mode: SplitMode = "safe", official_test: bool = False) -> Split:
+def make_split(
+    dataset: Dataset, mode: SplitMode = "safe", official_test: bool = False, evidence: Evidence | None = None
+) -> Split:
     """Keep the dataset's own split as far as it does not leak; else split it by group."""
-    extra = dataset.splits == AUXILIARY
-    group = _linked(dataset, dataset.groups)
-    split = _with_auxiliary(_split(dataset, group, np.flatnonzero(~extra), mode, official_test), np.flatnonzero(extra))
+    extra, evidence = dataset.splits == AUXILIARY, evidence or gather(dataset)
+    split = _split(dataset, evidence, np.flatnonzero(~extra), mode, official_test)
+    split = _with_auxiliary(split, np.flatnonzero(extra))
     if not isinstance(dataset.y, list) and any(len(np.unique(dataset.y[fold.train])) < 2 for fold in split.folds):
         raise InputError(
             "A training split holds only one class, so there is nothing to learn. Each class needs samples "
@@ -75,15 +83,15 @@ def _with_auxiliary(split: Split, extra: Array) -> Split:
     return replace(split, folds=folds, notes=[*split.notes, note])
 
 
-def _split(dataset: Dataset, group: Array, rows: Array, mode: SplitMode, official_test: bool) -> Split:
-    given = _given(dataset.splits)
+def _split(dataset: Dataset, evidence: Evidence, rows: Array, mode: SplitMode, official_test: bool) -> Split:
+    given, group = given_fold(dataset.splits), evidence.group
     if given is None:
         if mode == "as-given":
             raise InputError("--split as-given: this data comes with no test split. Leave the option out.")
-        return _split_afresh(dataset, group, rows, [])
+        return _split_afresh(dataset, evidence, rows, [])
 
     train, val, test = given.train, given.val, given.test
-    notes, leaked = [], int(np.isin(group[test], group[np.r_[train, val]]).sum())
+    notes, leaked = [], int(given.leaking(group).sum())
     if mode == "as-given":
         notes += [f"The split is kept as given, in which {leaked:,} test samples leak."] if leaked else []
     else:
@@ -92,7 +100,7 @@ def _split(dataset: Dataset, group: Array, rows: Array, mode: SplitMode, officia
         if len(train) < (1 - MOST_SET_ASIDE) * len(given.train) and not official_test:
             share = 1 - len(train) / len(given.train)
             why = f"The given split leaks: {share:.0%} of its training samples are linked to held-out ones."
-            return _split_afresh(dataset, group, rows, [f"{why} The data is split anew."])
+            return _split_afresh(dataset, evidence, rows, [f"{why} The data is split anew."])
         for name, lost in (
             ("training", len(given.train) - len(train)),
             ("validation", len(given.val) - len(val)),
@@ -108,12 +116,7 @@ def _split(dataset: Dataset, group: Array, rows: Array, mode: SplitMode, officia
     return Split([Fold(train, val, test)], group, leaked, notes)
 
 
-def _linked(dataset: Dataset, groups: Array) -> Array:
-    # Numbered by content, so that renaming or reordering files changes no split.
-    return link([groups, dataset.copies, source_names(dataset.ids)], np.argsort(dataset.digests, kind="stable"))
-
-
-def _given(splits: Array) -> Fold | None:
+def given_fold(splits: Array) -> Fold | None:
     """The dataset's own split. Of only two, the second is the test. Samples in none of them train."""
     train, val, test = (np.flatnonzero(np.isin(splits, names)) for names in (["train", ""], ["val"], ["test"]))
     present = [rows for rows in (train, val, test) if len(rows)]
@@ -122,11 +125,13 @@ def _given(splits: Array) -> Fold | None:
     return Fold(train, val, test) if len(present) == 3 else None
 
 
-def _split_afresh(dataset: Dataset, group: Array, rows: Array, notes: list[str]) -> Split:
-    classification = not isinstance(dataset.y, list)
-    if len(np.unique(group[rows])) < (FOLDS if classification else len(SHARES)) and dataset.groups[0]:
-        blocks, in_gap = _blocks(dataset)
-        group, rows = _linked(dataset, blocks), rows[~in_gap[rows]]
+def _split_afresh(dataset: Dataset, evidence: Evidence, rows: Array, notes: list[str]) -> Split:
+    classification, group = not isinstance(dataset.y, list), evidence.group
+    sizes = np.unique(group[rows], return_counts=True)[1]
+    too_few = len(sizes) < (FOLDS if classification else len(SHARES)) or sizes.max() > LARGEST_GROUP * len(rows)
+    if too_few and any(evidence.recordings):
+        blocks, in_gap = _blocks(dataset, evidence.recordings)
+        group, rows = evidence.within(blocks), rows[~in_gap[rows]]
         notes.append(f"Too few groups to split, so each is cut into blocks; {in_gap.sum():,} samples fall in the gaps.")
     groups = len(np.unique(group[rows]))
     if classification and (len(rows) < CROSS_VALIDATE_UNDER_SAMPLES or groups < CROSS_VALIDATE_UNDER_GROUPS):
@@ -138,13 +143,12 @@ def _split_afresh(dataset: Dataset, group: Array, rows: Array, notes: list[str])
     return Split([Fold(*_deal(dataset, group, rows, SHARES))], group, notes=[*notes, "Split 70/10/20 by group."])
 
 
-def _blocks(dataset: Dataset) -> tuple[Array, Array]:
-    """Cut each group into runs of consecutive samples: each sample's block, and whether it lies in a gap."""
-    numbered = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), name) for name in dataset.ids.tolist()]
-    in_time = np.argsort(numbered, kind="stable")
+def _blocks(dataset: Dataset, recordings: Array) -> tuple[Array, Array]:
+    """Cut each recording into runs of consecutive samples: each sample's block, and whether it lies in a gap."""
+    in_time = in_counting_order([SPLIT_FOLDER.sub("", name) for name in dataset.ids.tolist()])
     block, in_gap = np.zeros(len(dataset), int), np.zeros(len(dataset), bool)
-    for name in np.unique(dataset.groups):
-        rows = in_time[dataset.groups[in_time] == name]
+    for name in filter(None, np.unique(recordings)):
+        rows = in_time[recordings[in_time] == name]
         for run in np.array_split(rows, np.clip(len(rows) // 5, 1, BLOCKS)):
             block[run] = block.max() + 1
             in_gap[run[len(run) - round(GAP_OF_BLOCK * len(run)) :]] = True
@@ -161,8 +165,8 @@ def _deal(dataset: Dataset, group: Array, rows: Array, shares: tuple[float, ...]
         )
     holds = np.zeros((len(names), 1 + len(dataset.spec.classes)))
     holds[:, 0] = np.bincount(member)
-    labels = [boxes.labels for boxes in dataset.truth(rows)] if isinstance(dataset.y, list) else dataset.y[rows, None]
-    np.add.at(holds, (np.repeat(member, [len(own) for own in labels]), 1 + np.concatenate(list(labels))), 1)
+    owners, labels = dataset.labels(rows)
+    np.add.at(holds, (np.searchsorted(names, group[owners]), 1 + labels), 1)
     holds /= np.maximum(holds.sum(0), 1)
 
     # Large groups and rare classes first, each to the part that has the least of its share of what it holds.

@@ -1,26 +1,22 @@
 """The folder of runs. A record appears in it whole or not at all, and is never changed."""
 
-import gzip
-import json
 import os
 import re
 import shutil
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 from filelock import FileLock
-from pydantic import ValidationError
 
-from ..contract import Array
 from ..data.cache import publish
 from ..errors import InputError
-from .schema import MODEL, PREDICTIONS, RECORD, RESAMPLES, WEIGHTS, Record
+from .files import read_record
+from .schema import MODEL, RECORD, WEIGHTS, Record
 
+RESULTS = "radarbench.results"
 RunName = Record | str | Path
 """A record, its folder, or the start of its id."""
 
@@ -30,26 +26,36 @@ class Store:
         self.folder = Path(folder or os.environ.get("RADARBENCH_RUNS") or "runs").expanduser().absolute()
 
     @classmethod
-    def published(cls) -> "Store":
-        return cls(import_module("radarbench.results").__path__[0])
+    def published(cls) -> list["Store"]:
+        """The records that come with radarbench, and any that were submitted to ./results."""
+        return [
+            cls(folder) for folder in {Path(p).resolve(): 0 for p in (import_module(RESULTS).__path__[0], "results")}
+        ]
 
     def records(self, key: str = "") -> list[Record]:
         """Every record, or those with this cache key, oldest first. A damaged one is named and left out."""
         found = []
-        for folder in sorted(self.folder.glob(f"*-{key[:8]}-*" if key else "*")):
-            if (folder / RECORD).is_file():
-                try:
-                    found.append(read_record(folder))
-                except InputError as error:
-                    warnings.warn(f"{error} It is left out.", stacklevel=1)
+        for folder in self.folders(f"-{key[:8]}-" if key else ""):
+            try:
+                found.append(read_record(folder))
+            except InputError as error:
+                warnings.warn(f"{error} It is left out.", stacklevel=1)
         return sorted((r for r in found if key in ("", r.key)), key=lambda record: record.provenance.created)
+
+    def folders(self, containing: str = "") -> list[Path]:
+        names = sorted(os.listdir(self.folder)) if self.folder.is_dir() else []  # noqa: PTH208 (far quicker)
+        return [self.folder / name for name in names if containing in name and (self.folder / name / RECORD).is_file()]
+
+    def with_published(self) -> list[Record]:
+        """Each record once, as the user's own where it is both."""
+        return list({r.id: r for store in (*Store.published(), self) for r in store.records()}.values())
 
     def find(self, run: RunName) -> Record:
         if isinstance(run, Record):
             return run
         if (Path(run) / RECORD).is_file():
             return read_record(Path(run).absolute())
-        found = {record.id: record for record in self.records() if str(run) and record.id.startswith(str(run))}
+        found = {record.id: record for record in self.with_published() if str(run) and record.id.startswith(str(run))}
         if len(found) > 1:
             raise InputError(f"'{run}' starts the ids of several runs: {', '.join(found)}. Give more of it.")
         if not found:
@@ -64,8 +70,7 @@ class Store:
             record = self.find(name)
         except InputError as error:
             raise InputError(f"weights={name}: no such file. Also, {error}") from error
-        assert record.path
-        if not (file := record.path / MODEL / "fold0" / f"part{len(record.model.steps)}" / WEIGHTS).is_file():
+        if not (file := record.folder / MODEL / "fold0" / f"part{len(record.model.steps)}" / WEIGHTS).is_file():
             raise InputError(f"weights={name}: the run in {record.path} has no torch weights.")
         return file
 
@@ -74,12 +79,15 @@ class Store:
         """Where fitted steps are kept, to serve every model behind them."""
         return self.folder / ".steps"
 
-    @contextmanager
-    def workspace(self, key: str) -> Iterator[Path]:
-        """The folder of an unfinished run, held by one process at a time. It stays unless the run ends well."""
+    def create(self) -> None:
         if not self.folder.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
             (self.folder / ".gitignore").write_text("*\n", "utf-8")
+
+    @contextmanager
+    def workspace(self, key: str) -> Iterator[Path]:
+        """The folder of an unfinished run, held by one process at a time. It stays unless the run ends well."""
+        self.create()
         folder = self.folder / ".unfinished" / key[:32]
         folder.parent.mkdir(exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
@@ -87,39 +95,15 @@ class Store:
             yield folder
             shutil.rmtree(folder)
 
-    def add(self, record: Record, predictions: bytes, resamples: Mapping[str, Array], draft: Path) -> Record:
-        """Complete `draft`, a folder in the run's workspace that holds its model, and move it into the store."""
-        stored = {name: value for name, value in record.to_json().items() if name != "path"}
-        (draft / RECORD).write_text(json.dumps(stored, indent=1, allow_nan=False) + "\n", "utf-8")
-        (draft / PREDICTIONS).write_bytes(gzip.compress(predictions, 6, mtime=0))
-        arrays: dict[str, Any] = {name: values.astype(np.float32) for name, values in resamples.items()}
-        np.savez_compressed(draft / RESAMPLES, **arrays)
-        slug = re.sub(r"[^A-Za-z0-9+_-]+", "_", record.model.name)[:60]
-        folder = self.folder / f"{slug}-{record.key[:8]}-{record.id[:12]}"
+    def add(self, record: Record, draft: Path) -> Record:
+        """Move `draft`, a finished folder in the run's workspace, into the store."""
+        folder = self.folder / folder_name(record)
         if folder.exists():  # a forced run with the very same predictions
             folder.rename(draft.with_name(f"replaced-{os.getpid()}"))
         publish(draft, folder)
-        return read_record(folder)
+        return record.model_copy(update={"path": folder})
 
 
-def read_record(folder: Path) -> Record:
-    try:
-        return Record.model_validate_json((folder / RECORD).read_bytes()).model_copy(update={"path": folder})
-    except ValidationError as error:
-        first = error.errors()[0]
-        if any(problem["loc"] == ("schema",) for problem in error.errors()):
-            raise InputError(f"{folder / RECORD} is in a newer format. Upgrade radarbench.") from error
-        where = ".".join(map(str, first["loc"]))
-        raise InputError(f"{folder / RECORD} is damaged: {where} {first['msg']}.") from error
-
-
-def read_resamples(record: Record, metric: str) -> Array:
-    """The record's scores on its test set's fixed resamples."""
-    from zipfile import BadZipFile
-
-    assert record.path
-    try:
-        with np.load(record.path / RESAMPLES) as file:
-            return np.asarray(file[metric], float)
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
-        raise InputError(f"{record.path / RESAMPLES} is missing or damaged.") from error
+def folder_name(record: Record) -> str:
+    slug = re.sub(r"[^A-Za-z0-9+_-]+", "_", record.model.name)[:60]
+    return re.sub(r"[^\w+-]", "_", f"{slug}-{record.key[:8]}-{record.id[:12]}").lstrip("-")

@@ -50,10 +50,10 @@ class Resamples:
 
 def interval(resampled: Array) -> tuple[float, float] | None:
     """The central 95% of a metric's resampled values, of those in which it is defined."""
-    defined = resampled[np.isfinite(resampled)]
+    defined = np.sort(resampled[np.isfinite(resampled)])
     if not len(defined):
         return None
-    low, high = np.percentile(defined, [2.5, 97.5])
+    low, high = np.interp(np.array([0.025, 0.975]) * (len(defined) - 1), np.arange(len(defined)), defined)
     return float(low), float(high)
 
 

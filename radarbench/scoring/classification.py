@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..contract import Array
-from .scorer import Figures, Scorer, mean_of_defined, ratio, sums_by
+from .scorer import POINTS, Figures, Scorer, mean_of_defined, ratio, sums_by
 
 FALSE_ALARM_RATES = {"pd_at_1pct": 0.01, "pd_at_5pct": 0.05, "pd_at_10pct": 0.1}
 
@@ -36,16 +36,28 @@ class ClassificationScorer(Scorer):
         self.truth, self.probabilities, self.positive = truth, probabilities, positive
         self.samples, self.classes = probabilities.shape
         self.folds = np.zeros(self.samples, int) if folds is None else folds
+        self.detected = None if self.classes > 2 else 1 if positive is None else positive
 
-    def confusion(self, weights: Array) -> Array:
+    def confusion(self) -> Array:
+        return np.asarray(self._confusion(np.ones((1, self.samples)))[0], int)
+
+    def curves(self) -> dict[str, dict[str, Array]]:
+        rates, weights = {str(rate): rate for rate in POINTS}, np.ones((1, self.samples))
+        labels = range(self.classes) if self.detected is None else [self.detected]
+        roc = {str(n): np.concatenate([*self._ranking(weights, n, rates).values()])[1:] for n in labels}
+        return {"roc": {label: curve for label, curve in roc.items() if np.isfinite(curve).all()}}
+
+    def errors(self) -> Array:
+        return np.asarray(1 - self.probabilities[np.arange(self.samples), self.truth])
+
+    def _confusion(self, weights: Array) -> Array:
         """(weightings, true class, predicted class)."""
         cell = self.truth * self.classes + self.probabilities.argmax(1)
         return sums_by(weights, np.arange(self.samples), cell, self.classes**2).reshape(-1, *[self.classes] * 2)
 
     def weighted(self, weights: Array) -> Figures:
-        confusion = self.confusion(weights)
+        confusion, detected = self._confusion(weights), self.detected
         right, true, claimed = confusion.diagonal(0, 1, 2), confusion.sum(2), confusion.sum(1)
-        detected = None if self.classes > 2 else 1 if self.positive is None else self.positive
         ranking = [self._ranking(weights, n, FALSE_ALARM_RATES if n == detected else {}) for n in range(self.classes)]
         auc = np.stack([own.pop("roc_auc") for own in ranking], -1)
         by_class = {
@@ -71,9 +83,14 @@ class ClassificationScorer(Scorer):
             below, others = other.cumsum(1), other.sum(1)
             # The chance that a sample of the class outscores one of another, a tie counting half.
             by_fold["roc_auc"].append(ratio((own * (below - other / 2)).sum(1), own.sum(1) * others))
-            for name, rate in rates.items():
-                allowed = others[:, None] - below + other <= rate * others[:, None] + 1e-9  # as the lowest accepted
-                by_fold[name].append(ratio((own * allowed).sum(1), own.sum(1) * (others > 0)))
+            if rates:
+                # Scores are accepted from the top, down to the lowest that keeps within each rate.
+                barred = (1 - np.array([*rates.values()])) * others[:, None] - 1e-9
+                lowest = np.array([np.searchsorted(*pair) for pair in zip(below - other, barred, strict=True)])
+                missed = np.take_along_axis(np.c_[np.zeros(len(own)), own.cumsum(1)], lowest, 1)
+                found = ratio(own.sum(1)[:, None] - missed, (own.sum(1) * (others > 0))[:, None])
+                for name, values in zip(rates, found.T, strict=True):
+                    by_fold[name].append(values)
         return {name: mean_of_defined(np.stack(values, -1)) for name, values in by_fold.items()}
 
     def _weights_by_score(self, weights: Array, label: int, rows: Array) -> tuple[Array, Array]:

@@ -7,10 +7,9 @@ import numpy as np
 
 from ..contract import Array, Boxes
 from .matching import IOU_THRESHOLDS, BoxTable, match
-from .scorer import Figures, Scorer, mean_of_defined, ratio, sums_by
+from .scorer import POINTS, Figures, Scorer, mean_of_defined, ratio, sums_by
 
-RECALL_POINTS = np.linspace(0, 1, 101)
-FALLBACK_THRESHOLD = 0.25
+USUAL_THRESHOLD = 0.25
 
 
 class DetectionScorer(Scorer):
@@ -31,19 +30,19 @@ class DetectionScorer(Scorer):
 
     def __init__(self, truth: Sequence[Boxes], found: Sequence[Boxes], classes: int, threshold: float | None = None):
         self.samples, self.classes = len(truth), classes
-        true_table, detections = BoxTable.of(truth).in_order(), BoxTable.of(found).best(classes)
-        hit, excused = match(true_table, detections, classes)
-        self.wanted = true_table[~true_table.boxes.ignore]
+        self.truth, detections = BoxTable.of(truth).in_order(), BoxTable.of(found).best(classes)
+        partner, excused = match(self.truth, detections, classes)
+        self.wanted, hit = self.truth[~self.truth.boxes.ignore], partner >= 0
         ranking = np.lexsort((-detections.boxes.scores, detections.boxes.labels))
         self.detections, self.hit, self.excused = detections[ranking], hit[ranking], excused[ranking]
-        self.threshold = self._best_threshold() if threshold is None else threshold
+        self.threshold: float = self._best_threshold() if threshold is None else threshold
 
     def weighted(self, weights: Array) -> Figures:
         labels, image = self.detections.boxes.labels, self.detections.image
         wanted = sums_by(weights, self.wanted.image, self.wanted.boxes.labels, self.classes)
         ap = np.full((len(weights), self.classes, len(IOU_THRESHOLDS)), np.nan)
         for label in np.unique(self.wanted.boxes.labels):
-            ap[:, label] = self._average_precision(np.flatnonzero(labels == label), weights, wanted[:, label])
+            ap[:, label] = self._precisions(np.flatnonzero(labels == label), weights, wanted[:, label]).mean(-1)
 
         counted = (self.detections.boxes.scores >= self.threshold) & ~self.excused[:, 0]
         claimed, right = (
@@ -59,8 +58,36 @@ class DetectionScorer(Scorer):
         by_class = {name: np.where(wanted > 0, values, np.nan) for name, values in by_class.items()}
         return Figures({name: mean_of_defined(values) for name, values in by_class.items()}, by_class)
 
-    def _average_precision(self, rows: Array, weights: Array, wanted: Array) -> Array:
-        """(weightings, IoU thresholds) for one class, whose ranked detections are `rows`.
+    def curves(self) -> dict[str, dict[str, Array]]:
+        weights, labels = np.ones((1, self.samples)), self.detections.boxes.labels
+        present = zip(*np.unique(self.wanted.boxes.labels, return_counts=True), strict=True)
+        return {
+            "pr": {str(n): self._precisions(np.flatnonzero(labels == n), weights, c[None])[0, 0] for n, c in present}
+        }
+
+    def confusion(self) -> Array:
+        """At IoU 0.5 and the threshold, with boxes matched whatever their class. The last class is the background."""
+        cells = self._outcomes()[1:] * [[self.classes + 1], [1]]
+        return np.bincount(cells.sum(0), minlength=(self.classes + 1) ** 2).reshape(self.classes + 1, -1)
+
+    def errors(self) -> Array:
+        """Boxes missed, invented or given the wrong class."""
+        image, true, predicted = self._outcomes()
+        return np.bincount(image, true != predicted, self.samples)
+
+    def _outcomes(self) -> Array:
+        """The image, true class and predicted class of each match, false alarm and miss: (3, outcomes)."""
+        truth, found = self.truth, self.detections[self.detections.boxes.scores >= self.threshold]
+        found = found[np.lexsort((-found.boxes.scores, found.image))]
+        blind = (BoxTable(t.image, Boxes(t.boxes.xyxy, 0 * t.image, ignore=t.boxes.ignore)) for t in (truth, found))
+        partner, excused = (part[:, 0] for part in match(next(blind), next(blind), 1, IOU_THRESHOLDS[:1]))
+        claimed = np.array([found.image, np.append(truth.boxes.labels, self.classes)[partner], found.boxes.labels])
+        missed = truth[~truth.boxes.ignore & ~np.isin(np.arange(len(truth.image)), partner)]
+        unclaimed = np.array([missed.image, missed.boxes.labels, 0 * missed.image + self.classes])
+        return np.hstack([claimed[:, ~excused], unclaimed])
+
+    def _precisions(self, rows: Array, weights: Array, wanted: Array) -> Array:
+        """(weightings, IoU thresholds, recall points) for one class, whose ranked detections are `rows`.
 
         Precision peaks only at hits. So the detections that are false at every threshold, which are most,
         are summed once into the stretches between the others.
@@ -70,21 +97,21 @@ class DetectionScorer(Scorer):
         stretch = notable.cumsum()[~notable]
         plainly_false = sums_by(weights, image[~notable], stretch, notable.sum() + 1).cumsum(1)[:, :-1]
         weight, needed = weights[:, image[notable]], _hits_needed(wanted)
-        ap = np.zeros((len(weights), len(IOU_THRESHOLDS)))
+        found = np.zeros((len(weights), len(IOU_THRESHOLDS), len(POINTS)))
         for level, (hits, excuses) in enumerate(zip(hit[notable].T, excused[notable].T, strict=True)):
             right = weight[:, hits].cumsum(1)
             claimed = (plainly_false + (weight * ~excuses).cumsum(1))[:, hits]
             precision = np.c_[right / np.maximum(claimed, 1), np.zeros(len(weights))]  # 0 past the last hit
             envelope = np.maximum.accumulate(precision[:, ::-1], 1)[:, ::-1]
-            ap[:, level] = np.take_along_axis(envelope, _first_reaching(right, needed), 1).mean(1)
-        return ap
+            found[:, level] = np.take_along_axis(envelope, _first_reaching(right, needed), 1)
+        return found
 
     def _best_threshold(self) -> float:
         """The score at which the class mean of F1, at IoU 0.5, is highest."""
         scores, labels = self.detections.boxes.scores, self.detections.boxes.labels
         options = np.unique(scores[self.hit[:, 0]])
         if not len(options):
-            return FALLBACK_THRESHOLD
+            return USUAL_THRESHOLD
         f1 = np.zeros(len(options))
         for label, wanted in zip(*np.unique(self.wanted.boxes.labels, return_counts=True), strict=True):
             rows = (labels == label) & ~self.excused[:, 0]
@@ -98,8 +125,8 @@ class DetectionScorer(Scorer):
 def _hits_needed(wanted: Array) -> Array:
     """(weightings, 101): the fewest hits at which hits / wanted, in floating point, reaches each recall point."""
     boxes = np.maximum(wanted, 1)[:, None]
-    nearest = np.round(RECALL_POINTS * boxes)
-    return np.asarray(nearest + (nearest / boxes < RECALL_POINTS))
+    nearest = np.round(POINTS * boxes)
+    return np.asarray(nearest + (nearest / boxes < POINTS))
 
 
 def _first_reaching(totals: Array, needed: Array) -> Array:

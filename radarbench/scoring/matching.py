@@ -38,8 +38,13 @@ class BoxTable:
 
     def in_order(self) -> "BoxTable":
         """By image, class, falling score and then box: an order that owes nothing to the rows' own."""
-        boxes = self.boxes
-        return self[np.lexsort((*boxes.xyxy.T[::-1], -boxes.scores, boxes.labels, self.image))]
+        scores, cell = self.boxes.scores, self.cells(self.boxes.labels.max(initial=0) + 1)
+        order = np.argsort(-scores)
+        order = order[np.argsort(cell[order] * len(order) + np.arange(len(order)))]
+        same = np.r_[False, (np.diff(cell[order]) == 0) & (np.diff(scores[order]) == 0)][: len(order)]
+        tied = np.flatnonzero(same | np.roll(same, -1))
+        order[tied] = order[tied][np.lexsort((*self.boxes.xyxy[order[tied]].T[::-1], (~same).cumsum()[tied]))]
+        return self[order]
 
     def cells(self, classes: int) -> Array:
         """A number for each row's pair of image and class."""
@@ -48,14 +53,16 @@ class BoxTable:
     def best(self, classes: int, most: int = MOST_DETECTIONS) -> "BoxTable":
         """In order, and cut to the `most` highest scores for each image and class."""
         ordered = self.in_order()
-        return ordered[_rank_among_equals(ordered.cells(classes)) < most]
+        kept = _rank_among_equals(ordered.cells(classes)) < most
+        return ordered if kept.all() else ordered[kept]
 
 
 def match(truth: BoxTable, found: BoxTable, classes: int, thresholds: Array = IOU_THRESHOLDS) -> tuple[Array, Array]:
-    """Whether each detection is a hit, and whether it is excused by an ignored box: both (detections, thresholds).
+    """The row of the true box that each detection hits, or -1; and whether it is excused by an ignored box.
 
-    Both tables must be `in_order`. By falling score, each detection takes the free box of its image and
-    class that it overlaps most. Failing that, an ignored box, which is never used up, may excuse it.
+    Both are (detections, thresholds), and both tables must be `in_order`. By falling score, each detection takes
+    the free box of its image and class that it overlaps most.
+    Failing that, an ignored box, which is never used up, may excuse it.
     """
     detection, box, overlap = _overlapping_pairs(truth, found, classes, thresholds.min())
     enough = overlap[:, None] >= thresholds
@@ -68,18 +75,19 @@ def match(truth: BoxTable, found: BoxTable, classes: int, thresholds: Array = IO
     contenders, contender = np.unique(detection, return_inverse=True)
     turn = _rank_among_equals(found.cells(classes)[contenders])[contender]
     order = np.lexsort((-box, -overlap, detection, turn))  # of equal overlaps COCO takes the later box
-    hit, taken = np.zeros_like(excused), np.zeros((len(truth.image), len(thresholds)), bool)
+    hit, taken = np.full(excused.shape, -1, np.int32), np.zeros((len(truth.image), len(thresholds)), bool)
     for pairs in np.split(order, np.flatnonzero(np.diff(turn[order])) + 1):
         level, pair = np.nonzero((enough[pairs] & ~taken[box[pairs]]).T)
         claimant = detection[pairs[pair]]
         first_choice = _rank_among_equals(level * len(hit) + claimant) == 0
-        hit[claimant[first_choice], level[first_choice]] = True
+        hit[claimant[first_choice], level[first_choice]] = box[pairs[pair[first_choice]]]
         taken[box[pairs[pair[first_choice]]], level[first_choice]] = True
-    return hit, excused & ~hit
+    return hit, excused & (hit < 0)
 
 
 def _rank_among_equals(ordered: Array) -> Array:
-    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
+    place = np.arange(len(ordered))
+    return np.asarray(place - np.maximum.accumulate(place * (np.diff(ordered, prepend=-1) != 0)))
 
 
 def _overlapping_pairs(truth: BoxTable, found: BoxTable, classes: int, least: float) -> tuple[Array, Array, Array]:

@@ -1,9 +1,9 @@
 """What a model predicts: checked, mapped back to the original samples, rounded once, and written out."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ..contract import Array, Boxes
@@ -60,4 +60,14 @@ def encode(found: list[Boxes] | Array, names: Array, folds: Array) -> bytes:
         columns |= {"xyxy": table.boxes.xyxy, "score": table.boxes.scores}
     else:
         columns["probabilities"] = found
-    return json.dumps({name: column.tolist() for name, column in columns.items()}, separators=(",", ":")).encode()
+    return msgspec.json.encode({name: column.tolist() for name, column in columns.items()})
+
+
+def decode(encoded: bytes) -> tuple[Any, Array, Array]:
+    """The inverse of `encode`."""
+    columns = {name: np.array(column) for name, column in msgspec.json.decode(encoded).items()}
+    found = columns.get("probabilities")
+    if found is None:
+        table = BoxTable(columns["sample"], Boxes(columns["xyxy"], columns["label"], columns["score"]))
+        return table.split(len(columns["samples"])), columns["samples"], columns["fold"]
+    return found.astype(float), columns["samples"], columns["fold"]

@@ -1,18 +1,38 @@
 """All the scores of a record: overall, by class and by tag, each with its interval."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..contract import Array
+from ..data.tags import slices
+from ..hashing import digest
 from ..records.schema import Metric, Scores
 from .bootstrap import Resamples, interval
-from .classification import ClassificationScorer
-from .detection import DetectionScorer
 from .scorer import Scorer
 
-MOST_TAG_VALUES = 12
+MOST_CLASSES_IN_DETAIL = 50
+"""With more, a record holds no confusion matrix, no curves and no resampled scores by class."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """With the scores on each resample: `overall` by metric, and `parts` of the ranked metric by `part_name`."""
+
+    scores: Scores
+    overall: dict[str, Array]
+    parts: dict[str, Array]
+
+
+def part_name(*names: str) -> str:
+    """For a class, or for a tag and its value. Users' names never become the names of files in an archive."""
+    return digest(names)[:12]
+
+
+def class_metric(ranked: str, available: Collection[str]) -> str:
+    """The metric of one class that stands for the `ranked` one."""
+    return next(name for name in (ranked, "map50", "recall") if name in available)
 
 
 def report(
@@ -20,29 +40,38 @@ def report(
     resamples: Resamples,
     classes: Sequence[str],
     tags: Mapping[str, Array],
-) -> tuple[Scores, dict[str, Array]]:
-    """The scores, and the overall metrics on each resample. `scorer_of(rows)` scores some of the test samples."""
+    ranked: str,
+) -> Report:
+    """`scorer_of(rows)` scores some of the test samples."""
     scorer = scorer_of(np.arange(len(resamples.group)))
-    figures = resamples.score(scorer)
+    figures, detailed = resamples.score(scorer), len(classes) <= MOST_CLASSES_IN_DETAIL
+    by_class = figures.by_class[class_metric(ranked, figures.by_class)]
+    parts = {part_name(name): by_class[1:, label] for label, name in enumerate(classes) if detailed}
 
     def metrics(values: Mapping[str, Array], group: Array = resamples.group) -> dict[str, Metric]:
-        return {name: _metric(name, own, scorer, len(np.unique(group))) for name, own in values.items()}
+        groups = int(np.count_nonzero(np.bincount(group)))
+        return {name: _metric(name, own, scorer, groups) for name, own in values.items()}
 
-    def of_slice(rows: Array) -> dict[str, Metric]:
-        return metrics(resamples[rows].score(scorer_of(rows)).overall, resamples.group[rows])
+    def of_slice(tag: str, value: str, rows: Array) -> dict[str, Metric]:
+        overall = resamples[rows].score(scorer_of(rows)).overall
+        parts[part_name(tag, value)] = overall[ranked][1:]
+        return metrics(overall, resamples.group[rows])
 
-    plain = np.ones((1, scorer.samples))
     scores = Scores(
         metrics=metrics(figures.overall),
         per_class={
             name: metrics({metric: values[:, label] for metric, values in figures.by_class.items()})
             for label, name in enumerate(classes)
         },
-        by_tag={tag: {name: of_slice(rows) for name, rows in _slices(values)} for tag, values in tags.items()},
-        threshold=scorer.threshold if isinstance(scorer, DetectionScorer) else None,
-        confusion=scorer.confusion(plain)[0].tolist() if isinstance(scorer, ClassificationScorer) else None,
+        by_tag={tag: {name: of_slice(tag, name, rows) for name, rows in slices(own)} for tag, own in tags.items()},
+        threshold=scorer.threshold,
+        confusion=scorer.confusion().tolist() if detailed else None,
+        curves={
+            sort: {classes[int(n)] if n.isdecimal() else n: curve.round(4).tolist() for n, curve in own.items()}
+            for sort, own in (scorer.curves() if detailed else {}).items()
+        },
     )
-    return scores, {name: values[1:] for name, values in figures.overall.items()}
+    return Report(scores, {name: values[1:] for name, values in figures.overall.items()}, parts)
 
 
 def _metric(name: str, values: Array, scorer: Scorer, groups: int) -> Metric:
@@ -52,18 +81,3 @@ def _metric(name: str, values: Array, scorer: Scorer, groups: int) -> Metric:
     if groups < 2 or not (bounds := interval(values[1:])):
         return Metric(value=values[0], reason="one group gives no interval")
     return Metric(value=values[0], low=bounds[0], high=bounds[1])
-
-
-def _slices(values: Array) -> Iterator[tuple[str, Array]]:
-    """The rows with each value of a tag; of many numbers, each quarter; of many names, the commonest."""
-    numeric = values.dtype.kind in "fiu"
-    known = values[np.isfinite(values)] if numeric else values
-    distinct, counts = np.unique(known, return_counts=True)
-    if numeric and len(distinct) > MOST_TAG_VALUES:
-        edges = np.unique(np.quantile(known, np.linspace(0, 1, 5), method="nearest"))
-        for low, high in pairwise(edges):
-            within = (values >= low) & ((values < high) | (values == edges[-1]) & (high == edges[-1]))
-            yield f"{low:.4g} to {high:.4g}", np.flatnonzero(within)
-    else:
-        for value in np.sort(distinct[np.argsort(-counts, kind="stable")[:MOST_TAG_VALUES]]):
-            yield f"{value:g}" if numeric else str(value), np.flatnonzero(values == value)

@@ -8,6 +8,9 @@ import numpy as np
 
 from ..contract import Array
 
+POINTS = np.linspace(0, 1, 101)
+"""The recalls, or false-alarm rates, at which a curve is taken."""
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -26,11 +29,24 @@ class Scorer(ABC):
     """Holds a set of predictions against the truth, so that it can be scored under many weightings."""
 
     samples: int
+    threshold: float | None = None
     why_undefined: ClassVar[dict[str, str]]
 
     @abstractmethod
     def weighted(self, weights: Array) -> Figures:
         """Score as if each sample were repeated as often as each row of (weightings, samples) `weights` says."""
+
+    @abstractmethod
+    def confusion(self) -> Array:
+        """(true class, predicted class) counts."""
+
+    @abstractmethod
+    def curves(self) -> dict[str, dict[str, Array]]:
+        """For each sort of curve, one for each class's index as text, or for each subset. See `Scores.curves`."""
+
+    @abstractmethod
+    def errors(self) -> Array:
+        """(samples,) how wrong the prediction for each is."""
 
     def plain(self) -> dict[str, float]:
         """The overall metrics, with every sample counted once."""

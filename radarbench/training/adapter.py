@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -16,7 +17,7 @@ from ..scoring.cost import count_cost
 from ..spec import Spec
 from .device import choose_device, half_precision, tuned
 from .fusing import fused
-from .loop import Lesson, Recipe, train
+from .loop import Lesson, Recipe, timed, train
 from .network import Network
 from .weights import read_tensors, start_from, write_tensors
 
@@ -35,7 +36,7 @@ class TorchAdapter(ABC, Generic[N]):
         self.device = "cpu"
 
     @abstractmethod
-    def lesson(self, train: Samples, val: Samples) -> Lesson: ...
+    def lesson(self, train: Samples, val: Samples, metric: str) -> Lesson: ...
 
     def fit(self, train_split: Samples, val: Samples, run: RunContext) -> None:
         if self.start:
@@ -46,9 +47,21 @@ class TorchAdapter(ABC, Generic[N]):
         precision = str(half_precision(run.device) or torch.float32).removeprefix("torch.")
         run.note(f"Training on {run.device} in {precision}, {self.recipe.batch} samples a batch.")
         with tuned(run.device):
-            train(self.network, self.lesson(train_split, val), self.recipe, run)
+            train(self.network, self.lesson(train_split, val, run.metric), self.recipe, run)
+
+    def rate(self, train_split: Samples, run: RunContext) -> float:
+        """Training samples a second, timed on a few steps that change no weight."""
+        self.network.prepare(train_split, run)
+        self.move_to(run.device)
+        with tuned(run.device):
+            return timed(self.network, self.lesson(train_split, train_split, run.metric), self.recipe, run.device)
+
+    @cached_property
+    def deployed(self) -> N:
+        return fused(self.network)
 
     def move_to(self, device: str) -> None:
+        vars(self).pop("deployed", None)
         self.device = choose_device(device)
         self.network.to(self.device)
         for layer in self.network.modules():
@@ -73,9 +86,10 @@ class TorchAdapter(ABC, Generic[N]):
         except RuntimeError as error:
             raise InputError(f"{folder / WEIGHTS} does not fit the model as its code now stands.") from error
         self.network.eval()
+        vars(self).pop("deployed", None)
 
     def cost(self, spec: Spec) -> Cost:
-        return count_cost(fused(self.network).cpu(), spec.shape)
+        return count_cost(self.deployed if self.device == "cpu" else fused(self.network).cpu(), spec.shape)
 
 
 class Feed:

@@ -24,6 +24,7 @@ class State:
     """How far training has come, and its best weights so far."""
 
     step: int = 0
+    pieces: int = 1
     best_score: float = -math.inf
     losses: list[float] = field(default_factory=list)
     curve: list[dict[str, float | None]] = field(default_factory=list)

@@ -16,7 +16,6 @@ from ..spec import Spec
 from .adapter import Feed, TorchAdapter
 from .augment import flip_samples
 from .device import tuned
-from .fusing import fused
 from .loop import Lesson, Recipe
 from .network import Network, some_of
 
@@ -67,7 +66,7 @@ class TorchClassifier(TorchAdapter[Classifier]):
         super().__init__(module if isinstance(module, Classifier) else Standardised(module), spec, recipe, start)
         self.wanted_aux = [name for name in inspect.signature(self.network.forward).parameters if name in spec.aux]
 
-    def lesson(self, train: Samples, val: Samples) -> Lesson:
+    def lesson(self, train: Samples, val: Samples, metric: str) -> Lesson:
         return ClassificationLesson(self, train, val)
 
     def aux(self, inputs: Inputs, rows: Array | slice) -> dict[str, Tensor]:
@@ -84,9 +83,13 @@ class TorchClassifier(TorchAdapter[Classifier]):
         logits = [self.logits(network, self.tensor(inputs.x[rows]).float(), self.aux(inputs, rows)) for rows in chunks]
         return torch.cat(logits).cpu().double().softmax(1).numpy()
 
+    def outputs(self, x: Tensor) -> dict[str, Tensor]:
+        """For export."""
+        return {"probabilities": self.deployed(x).softmax(1)}
+
     def predict(self, test: Inputs) -> Array:
         with torch.no_grad(), tuned(self.device):
-            return self.probabilities(fused(self.network), test)
+            return self.probabilities(self.deployed, test)
 
 
 class ClassificationLesson(Lesson):

@@ -6,12 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from ..contract import Array, Boxes, Inputs, Samples
-from ..scoring.detection import DetectionScorer
+from ..errors import InputError
+from ..scoring.choosing import scorer_for
 from ..spec import Spec
 from .adapter import Feed, TorchAdapter
 from .augment import warp_images
 from .device import tuned
-from .fusing import fused
 from .loop import Lesson, Recipe
 from .network import ImageNetwork
 from .targets import Targets
@@ -33,6 +33,10 @@ class Detector(ImageNetwork):
 
     def detect(self, images: Tensor) -> list[Boxes]:
         raise NotImplementedError
+
+    def candidates(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """Before suppression: (batch, n, 4) xyxy boxes and their (batch, n, classes) scores."""
+        raise InputError("This detector's decoding cannot be told from its suppression, so it has no ONNX form.")
 
 
 class TorchvisionStyle(Detector):
@@ -61,21 +65,25 @@ class TorchDetector(TorchAdapter[Detector]):
     def __init__(self, module: nn.Module, spec: Spec, recipe: Recipe, start: Path | str | None):
         super().__init__(module if isinstance(module, Detector) else TorchvisionStyle(module), spec, recipe, start)
 
-    def lesson(self, train: Samples, val: Samples) -> Lesson:
-        return DetectionLesson(self, train, val)
+    def lesson(self, train: Samples, val: Samples, metric: str) -> Lesson:
+        return DetectionLesson(self, train, val, metric)
 
     def detect(self, network: Detector, x: Array) -> list[Boxes]:
         return [boxes for rows in self.chunks(len(x)) for boxes in network.detect(network.scaled(self.tensor(x[rows])))]
 
+    def outputs(self, x: Tensor) -> dict[str, Tensor]:
+        """For export."""
+        return dict(zip(("boxes", "scores"), self.deployed.candidates(self.deployed.scaled(x)), strict=True))
+
     def predict(self, test: Inputs) -> list[Boxes]:
         """In fp32 throughout, so that an image's boxes depend neither on its batch nor on the hardware."""
         with torch.no_grad(), tuned(self.device):
-            return self.detect(fused(self.network), test.x)
+            return self.detect(self.deployed, test.x)
 
 
 class DetectionLesson(Lesson):
-    def __init__(self, adapter: TorchDetector, train: Samples, val: Samples):
-        self.adapter, self.boxes, self.val = adapter, train.y, val
+    def __init__(self, adapter: TorchDetector, train: Samples, val: Samples, metric: str):
+        self.adapter, self.boxes, self.val, self.metric = adapter, train.y, val, metric
         self.size, self.feed = len(train.x), Feed(train.x, adapter.device)
 
     def loss(self, rows: Array) -> Tensor:
@@ -85,5 +93,4 @@ class DetectionLesson(Lesson):
 
     def validate(self) -> dict[str, float]:
         found = self.adapter.detect(self.adapter.network, self.val.x)
-        scorer = DetectionScorer(self.val.y, found, len(self.adapter.spec.classes))
-        return scorer.plain()
+        return scorer_for(self.metric, self.adapter.spec, self.val.y, found, self.val.tags).plain()

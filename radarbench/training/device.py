@@ -11,13 +11,15 @@ from ..errors import InputError
 
 
 def choose_device(requested: str = "auto") -> str:
-    """Check a device's name. "auto" is CUDA, else Apple's MPS, else the CPU."""
+    """Check a device's name. "auto" is CUDA, else Apple's MPS, else the CPU; "auto:N" takes the GPUs in turn."""
     present = ["cpu"]
     if torch.backends.mps.is_available():
         present.insert(0, "mps")
     if torch.cuda.is_available():
         present[:0] = ["cuda", *(f"cuda:{number}" for number in range(torch.cuda.device_count()))]
-    if requested == "auto":
+    if requested.startswith("auto:") and torch.cuda.is_available():
+        return f"cuda:{int(requested[5:]) % torch.cuda.device_count()}"
+    if requested.startswith("auto"):
         return present[0]
     if requested not in present:
         raise InputError(f"--device {requested}: this machine has no such device. Use auto, {', '.join(present)}.")

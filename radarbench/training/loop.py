@@ -1,6 +1,7 @@
 """The training loop."""
 
 import math
+import time
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,11 +13,11 @@ from torch import Tensor, nn
 
 from ..contract import Array, RunContext
 from ..errors import RunError
+from ..scoring.metrics import sign
 from .checkpoint import Checkpoints, State
 from .device import autocast, half_precision
 
 WARM_UP = 0.1
-WEIGHT_DECAY = 0.05
 USUAL_INPUTS = 256
 """A layer with this many inputs to each output learns at the recipe's own rate."""
 
@@ -29,6 +30,7 @@ class Recipe:
 
     batch: int = 16
     lr: float = 0.001
+    decay: float = 0.05
 
 
 class Lesson(ABC):
@@ -59,7 +61,7 @@ def train(network: nn.Module, lesson: Lesson, recipe: Recipe, run: RunContext) -
     """
     batch = max(2, min(recipe.batch, run.samples))
     steps = max(1, run.samples // batch)
-    optimiser = _optimiser(network, recipe.lr)
+    optimiser = _optimiser(network, recipe)
     scaler = torch.amp.GradScaler(enabled=half_precision(run.device) == torch.float16)
     checkpoints = Checkpoints(run.workdir, network, optimiser, scaler)
     state = checkpoints.restore()
@@ -75,13 +77,15 @@ def train(network: nn.Module, lesson: Lesson, recipe: Recipe, run: RunContext) -
             group["lr"] = recipe.lr * group["factor"] * _schedule(state.step, steps)
         if not network.training:
             network.train()
-        with autocast(run.device):
-            loss = lesson.loss(rows)
-        scaler.scale(loss).backward()
+        while (loss := _gradients(lesson, rows, state.pieces, scaler, run.device)) is None:
+            optimiser.zero_grad()
+            if 4 * state.pieces > batch:
+                raise RunError(f"{run.device} is out of memory even for two samples at a time. Try a smaller --size.")
+            state.pieces *= 2
         scaler.step(optimiser)
         scaler.update()
         optimiser.zero_grad()
-        losses.append(loss.detach())  # left on the device: reading it now would stall a GPU
+        losses.append(loss)  # left on the device: reading it now would stall a GPU
 
         state.step += 1
         seen = state.step * batch
@@ -96,8 +100,36 @@ def train(network: nn.Module, lesson: Lesson, recipe: Recipe, run: RunContext) -
                 _validate(network, lesson, state, run, seen)
             if state.step < steps:
                 checkpoints.save_if_cheap(state)
+    if state.pieces > 1:
+        run.note(f"A batch did not fit in memory, so its gradients were accumulated over {state.pieces} parts.")
     network.load_state_dict(state.best)
     network.eval()
+
+
+def timed(network: nn.Module, lesson: Lesson, recipe: Recipe, device: str) -> float:
+    """Samples a second in the quicker of two passes forward and back; the first also sets the kernels up."""
+    rows, seconds = np.arange(recipe.batch) % lesson.size, []
+    network.train()
+    for _ in range(2):
+        began = time.perf_counter()
+        loss = _gradients(lesson, rows, 1, torch.amp.GradScaler(enabled=False), device)
+        float(0 if loss is None else loss)  # waits for a GPU
+        seconds.append(time.perf_counter() - began)
+    return len(rows) / min(seconds)
+
+
+def _gradients(lesson: Lesson, rows: Array, pieces: int, scaler: torch.amp.GradScaler, device: str) -> Tensor | None:
+    """Add up the gradients of a batch, piece by piece, and give its loss. None if memory ran out."""
+    losses = []
+    try:
+        for some in np.array_split(rows, pieces):
+            with autocast(device):
+                loss = lesson.loss(some) / pieces
+            scaler.scale(loss).backward()
+            losses.append(loss.detach())
+    except torch.OutOfMemoryError:
+        return None
+    return sum(losses[1:], losses[0])
 
 
 def _validate(network: nn.Module, lesson: Lesson, state: State, run: RunContext, seen: int) -> None:
@@ -106,7 +138,7 @@ def _validate(network: nn.Module, lesson: Lesson, state: State, run: RunContext,
         figures = lesson.validate()
     run.log(epoch=round(seen / lesson.size, 2), samples=seen, loss=float(np.mean(state.losses)), **figures)
     state.curve, state.losses = run.curve, []
-    score = figures[run.metric]
+    score = sign(run.metric) * figures[run.metric]
     # Ties, and a validation split that cannot be scored, go to the weights that have trained longer.
     if not score < state.best_score:
         state.best_score = -math.inf if math.isnan(score) else score
@@ -114,7 +146,7 @@ def _validate(network: nn.Module, lesson: Lesson, state: State, run: RunContext,
         state.best.update({name: tensor.clone() for name, tensor in network.state_dict().items()})
 
 
-def _optimiser(network: nn.Module, lr: float) -> torch.optim.Optimizer:
+def _optimiser(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     """AdamW, in which a tensor's learning rate follows the size that its values start at.
 
     Adam moves every value equally far, which is a large change for the small weights of a wide layer and hardly
@@ -127,11 +159,11 @@ def _optimiser(network: nn.Module, lr: float) -> torch.optim.Optimizer:
         {
             "params": parameters,
             "factor": (factor := min(LARGEST_FACTOR, math.sqrt(USUAL_INPUTS / inputs))),
-            "weight_decay": WEIGHT_DECAY / factor * (inputs > 1),
+            "weight_decay": recipe.decay / factor * (inputs > 1),
         }
         for inputs, parameters in by_inputs.items()
     ]
-    return torch.optim.AdamW(groups, lr, betas=(0.9, 0.99), fused=True)
+    return torch.optim.AdamW(groups, recipe.lr, betas=(0.9, 0.99), fused=True)
 
 
 def _schedule(step: int, steps: int) -> float:

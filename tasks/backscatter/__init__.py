@@ -8,6 +8,7 @@ import radarbench as rb
 
 if TYPE_CHECKING:
     from radarbench.data.members import Member
+    from radarbench.data.meta import Meta
 
 Question = Literal["recognition", "detection"]
 Values = Literal["db", "magnitude", "complex"]
@@ -73,6 +74,7 @@ def simulated(
 def read(
     path: "Path | Member",
     like: rb.Spec | None = None,
+    meta: "Meta | None" = None,
     question: Question = "recognition",
     step_mhz: float | None = None,
     bandwidth_mhz: float | None = None,
@@ -88,7 +90,7 @@ def read(
     from .reader import read_sweeps
     from .sweeps import Treatment
 
-    found = read_sweeps(path, Wanted(x, label, group, like), parameter)
+    found = read_sweeps(path, Wanted(x, label, group, like, meta), parameter)
     return Treatment(question, step_mhz, bandwidth_mhz, values, normalise).apply(found, like)
 
 
@@ -107,6 +109,12 @@ rb.card(
         credit="Encabo Contreras, Universidad de Burgos, 2023 (GPL-3.0).",
         source="Get scripts/conjunto_datos.npy from https://github.com/mecyc/TFG_RADAR_60GHZ.",
         read=read_burgos,
+        download=(
+            "https://raw.githubusercontent.com/mecyc/TFG_RADAR_60GHZ/a577646568ec2f49f4fd0ed3479dc9d1363e99a5"
+            "/scripts/conjunto_datos.npy",
+            "204f4113c0925685f3ef3599fe5b54b3e0c687516b097d645aa2f9f8c8c1ba3d",
+        ),
+        cite=(rb.Citation("TFG_RADAR_60GHZ", "Encabo Contreras,", 2023, "https://github.com/mecyc/TFG_RADAR_60GHZ"),),
     )
 )
 

@@ -8,8 +8,16 @@ import radarbench as rb
 
 if TYPE_CHECKING:
     from radarbench.data.members import Member
+    from radarbench.data.meta import Meta
 
 SPEC = rb.Spec((701,), ("cone", "cylinder"), (rb.Axis("time"),), units="dB", flips=("time",), positive="cone")
+
+
+def export(dataset: "rb.Dataset", folder: Path) -> list[str]:
+    from .reader import write_series
+
+    return write_series(dataset, folder)
+
 
 rb.task(
     rb.Task(
@@ -23,6 +31,7 @@ rb.task(
             "standard": rb.Budget(samples=60_000),
             "full": rb.Budget(epochs=30),
         },
+        export=export,
         reported=(
             rb.Report(
                 source="Classification of radar targets using machine learning and deep learning",
@@ -46,13 +55,18 @@ def simulated(
 
 
 def read(
-    path: "Path | Member", like: rb.Spec | None = None, x: str = "", label: str = "", group: str = ""
+    path: "Path | Member",
+    like: rb.Spec | None = None,
+    meta: "Meta | None" = None,
+    x: str = "",
+    label: str = "",
+    group: str = "",
 ) -> "rb.Dataset":
     from radarbench.data.found import Wanted
 
     from .reader import read_series
 
-    return read_series(path, Wanted(x, label, group, like))
+    return read_series(path, Wanted(x, label, group, like, meta))
 
 
 rb.card(rb.Card("files", "cone-cylinder", "Your own series: laid out as gen_data.csv, or as any samples.", read=read))

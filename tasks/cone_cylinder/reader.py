@@ -11,13 +11,19 @@ from radarbench.data import delimited
 from radarbench.data.found import Found, Wanted, role_of
 from radarbench.data.members import Member, members_of
 from radarbench.data.sample_files import SUFFIXES, read_samples
+from radarbench.data.writers import write_rows
 
 NOT_A_SERIES = re.compile(r"t|time.*|index|sample|unnamed: 0|", re.IGNORECASE)
 
 
 def read_series(path: Path | Member, wanted: Wanted) -> Dataset:
     with members_of(path, SUFFIXES) as members:
-        if len(members) == 1 and members[0].suffix in delimited.SUFFIXES and not wanted.label:
+        if (
+            len(members) == 1
+            and members[0].suffix in delimited.SUFFIXES
+            and not wanted.label
+            and (wanted.needs_labels or wanted.like)
+        ):
             table = delimited.Table(members[0])
             # A row for each sample shows by its label column, or by its length if that is known.
             by_rows = wanted.like and table.width >= wanted.like.shape[0]
@@ -31,7 +37,7 @@ def _by_columns(table: delimited.Table, wanted: Wanted) -> Found:
     header = table.starts_with_names or counting or not table.first_row[0]
     columns = [n for n, name in enumerate(table.first_row) if not (header and NOT_A_SERIES.fullmatch(name))]
     names = [table.first_row[column] if header else "" for column in columns]
-    ids = np.array([f"column {column + 1:04d} {name}".strip() for column, name in zip(columns, names, strict=True)])
+    ids = np.array([_column_id(column, name) for column, name in zip(columns, names, strict=True)])
     x = table.numbers(columns, header).T
     if wanted.like:
         return Found(table.place, x, ids)
@@ -49,3 +55,14 @@ def _by_halves(place: str, x: Array) -> Array:
             "'cylinder' in each column's heading, or give a row for each series and a column named 'label'."
         )
     return np.repeat(["cylinder", "cone"], len(x) // 2)
+
+
+def write_series(dataset: Dataset, folder: Path) -> list[str]:
+    """As gen_data.csv, with each column's class in its heading."""
+    headings = [f"{dataset.spec.classes[label]} {name}" for label, name in zip(dataset.y, dataset.ids, strict=True)]
+    write_rows(folder / "gen_data.csv", [headings, *dataset.x.T])
+    return [_column_id(column, heading) for column, heading in enumerate(headings)]
+
+
+def _column_id(column: int, heading: str) -> str:
+    return f"column {column + 1:04d} {heading}".strip()

@@ -1,12 +1,21 @@
 """Object detection in radar images, after "New Approach Based on Pix2Pix-YOLOv7 mmWave Radar for Target
 Detection and Classification"."""
 
+from pathlib import Path
+
 import radarbench as rb
 from radarbench.spec import IMAGE_AXES
 
 from .reported import TABLE_3
 
 CLASSES = ("human", "bicycle", "motorcycle", "car", "wall")
+
+
+def export(dataset: "rb.Dataset", folder: Path) -> list[str]:
+    from .matrices import write_matrices
+
+    return write_matrices(dataset, folder)
+
 
 rb.task(
     rb.Task(
@@ -21,6 +30,7 @@ rb.task(
             "standard": rb.Budget(samples=60_000),
             "full": rb.Budget(epochs=300),
         },
+        export=export,
         reported=(TABLE_3,),
     )
 )
@@ -57,5 +67,42 @@ rb.card(
         official_test=232,
         size=256,
         traits={"flips": ("x", "y")},  # seen from above, on ascending and descending passes alike
+        cite=(
+            rb.Citation(
+                "SAR Ship Detection Dataset (SSDD): Official Release and Comprehensive Data Analysis",
+                "Zhang, Tianwen and others",
+                2021,
+            ),
+        ),
+    )
+)
+rb.card(
+    rb.Card(
+        name="gpr",
+        task="heatmaps",
+        summary="Ground-penetrating radar: 2,239 images of cavities, utilities and intact ground, from 285 scans.",
+        credit="Mojahid et al., Data in Brief 59:111338, 2025.",
+        source="Get it from https://doi.org/10.17632/ww7fd9t325.1 and keep its three augmented_ folders.",
+        classes=("cavity", "utility"),
+        size=128,
+        cite=(
+            rb.Citation(
+                "Ground-penetrating radar images, Data in Brief 59:111338",
+                "Mojahid and others",
+                2025,
+                "https://doi.org/10.17632/ww7fd9t325.1",
+            ),
+        ),
+    )
+)
+rb.card(
+    rb.Card(
+        name="awr2944",
+        task="heatmaps",
+        summary="The heatmap paper's 1,510 public frames. Untested: no copy has been at hand.",
+        credit=f'The authors of "{TABLE_3.source}".',
+        source=f'Get them through reference 23 of "{TABLE_3.source}", and keep them in YOLO format.',
+        size=128,
+        cite=(rb.Citation(TABLE_3.source),),
     )
 )

@@ -8,6 +8,7 @@ from radarbench.spec import COMPLEX, PULSES
 
 if TYPE_CHECKING:
     from radarbench.data.members import Member
+    from radarbench.data.meta import Meta
 
 SPEC = rb.Spec(
     shape=(128, 32, 2),
@@ -17,6 +18,13 @@ SPEC = rb.Spec(
     balance=("snr", "site"),
     aux=("snr", "doppler_burst"),
 )
+
+
+def export(dataset: "rb.Dataset", folder: Path) -> list[str]:
+    from .writer import write_sets
+
+    return write_sets(dataset, folder)
+
 
 rb.task(
     rb.Task(
@@ -31,6 +39,7 @@ rb.task(
             "full": rb.Budget(epochs=10),
         },
         rank_by="roc_auc",
+        export=export,
         reported=(
             rb.Report(
                 source="Radar Target Classification (Competition)",
@@ -60,6 +69,7 @@ def simulated(tracks: int = 1200, snr_db: float = 30.0, clutter_db: float = 30.0
 def read(
     path: "Path | Member",
     like: rb.Spec | None = None,
+    meta: "Meta | None" = None,
     experiment: bool = False,
     synthetic: bool = False,
     background: bool = False,
@@ -72,7 +82,7 @@ def read(
     from .reader import read_sets
 
     chosen = {"experiment": experiment, "synthetic": synthetic, "background": background}
-    return read_sets(path, [name for name, on in chosen.items() if on], Wanted(x, label, group, like))
+    return read_sets(path, [name for name, on in chosen.items() if on], Wanted(x, label, group, like, meta))
 
 
 rb.card(

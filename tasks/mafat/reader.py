@@ -34,6 +34,7 @@ def read_sets(path: Path | Member, auxiliary: Sequence[str], wanted: Wanted) -> 
             files = [file for pair in used for file in (pair.table, pair.pickle)]
             dataset = storage.cached((contents_key(files), code_hash(read_sets)), lambda: _joined(used))
             unused = [pair.table.name.rpartition("/")[2][:-4] for pair in pairs if pair not in used]
+            dataset = wanted.meta.relabelled(dataset) if wanted.meta else dataset
             return replace(dataset, notes=[f"Not used: {'; '.join(unused)}."] * bool(unused))
     return read_samples(path, **vars(wanted))
 

@@ -33,6 +33,14 @@ rb.card(
             "Get it from https://www.kaggle.com/datasets/iroldan/real-doppler-raddar-database and keep it, "
             "zipped or not, as Cars, Drones and People folders."
         ),
+        cite=(
+            rb.Citation(
+                "DopplerNet: a convolutional neural network for recognising targets in real scenarios "
+                "using a persistent range-Doppler radar",
+                "Roldan and others",
+                url="https://doi.org/10.1049/iet-rsn.2019.0307",
+            ),
+        ),
         classes=CLASSES,
         # A folder's name starts with the time of its acquisition. Sibling folders hold mirrored copies.
         group_by=r"([^/]+/[^/]{1,5})[^/]*/[^/]+$",

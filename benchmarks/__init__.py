@@ -1,0 +1,1 @@
+"""Times of every command and of the Python API, each beside its peer. Run `make bench`."""

@@ -1,0 +1,1 @@
+"""Images with boxes: a module for each label format, and what they share."""

@@ -1,0 +1,1 @@
+"""Predictions that other tools made: reading them, and scoring them into records."""
