@@ -28,6 +28,7 @@ from .spec import Spec
 from .wrappers import wrap
 
 SPEC = "spec.json"
+SPEC_AS_JSON = TypeAdapter(Spec)
 FILES = "files"
 
 
@@ -58,7 +59,7 @@ class Stage:
     @classmethod
     def load(cls, part: Part, folder: Path) -> "Stage":
         kept = {key: file for key in part.settings for file in (folder / FILES).glob(f"{key}/*")}
-        stage = cls.build(replace(part, files=kept), TypeAdapter(Spec).validate_json((folder / SPEC).read_bytes()))
+        stage = cls.build(replace(part, files=kept), SPEC_AS_JSON.validate_json((folder / SPEC).read_bytes()))
         load_adapter(stage.adapter, folder)
         return stage
 
@@ -77,7 +78,7 @@ class Stage:
         for key, file in self.part.files.items():
             (folder / FILES / key).mkdir(parents=True)
             shutil.copy(file, folder / FILES / key)
-        (folder / SPEC).write_bytes(TypeAdapter(Spec).dump_json(self.spec))
+        (folder / SPEC).write_bytes(SPEC_AS_JSON.dump_json(self.spec))
         return problem and f"'{self.part.adapter.name}' is not saved, because {problem}."
 
     def transform(self, inputs: Inputs) -> Array:

@@ -13,7 +13,7 @@ from .hashing import digest
 
 def remember(choice: Choice) -> None:
     for number, part in enumerate(choice.parts):
-        if part.file:
+        if part.file and part.file != file_of(choice.name, choice.code, number):
             note = _note(choice.name, choice.code, number)
             note.parent.mkdir(exist_ok=True)
             note.write_text(str(part.file), "utf-8")

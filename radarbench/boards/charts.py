@@ -35,9 +35,10 @@ class Series:
 
 @dataclass(frozen=True)
 class Chart:
-    """With `categories`, x counts them from 0."""
+    """`subject` is what it is about, where that is not plain. With `categories`, x counts them from 0."""
 
     title: str
+    subject: str
     x_label: str
     y_label: str
     series: list[Series]
@@ -63,7 +64,7 @@ def frontier_chart(board: Ranking) -> list[Chart]:
         if own and own[0].frontier:
             series.append(Series("", np.repeat(x, 2)[1:].tolist(), np.repeat(y, 2)[:-1].tolist(), style="guide"))
         series += [Series(name, x, y, ends, "points", [row.newest.model.label for row in own])] * bool(own)
-    return [Chart(board_title(board), "BFLOPs", title(metric), series, log_x=True)] if rows else []
+    return [Chart("Accuracy against cost", board_title(board), "BFLOPs", title(metric), series, log_x=True)] if rows else []
 
 
 def curve_charts(sort: str, records: Sequence[Record]) -> list[Chart]:
@@ -78,7 +79,7 @@ def curve_charts(sort: str, records: Sequence[Record]) -> list[Chart]:
             else:
                 series.append(Series(name, POINTS.tolist(), y))
     heading, x_label, y_label = CURVES[sort]
-    return [Chart(_titled(heading, records), x_label, y_label, series, sort == MISS_RATE, sort == MISS_RATE)] if series else []
+    return [Chart(heading, _subject(records), x_label, y_label, series, sort == MISS_RATE, sort == MISS_RATE)] if series else []
 
 
 def learning_charts(records: Sequence[Record]) -> list[Chart]:
@@ -94,7 +95,7 @@ def learning_charts(records: Sequence[Record]) -> list[Chart]:
                     points
                 )
         label = "training loss" if key == "loss" else f"validation {title(key)}"
-        charts += [Chart(_titled(label[0].upper() + label[1:], records), "epoch", label, series)] * bool(series)
+        charts += [Chart(label[0].upper() + label[1:], _subject(records), "epoch", label, series)] * bool(series)
     return charts
 
 
@@ -114,7 +115,7 @@ def tag_charts(records: Sequence[Record]) -> list[Chart]:
             series += [
                 Series(_name(record, records), [k[0] for k in known], [k[2] for k in known], ends, style)
             ] * bool(known)
-        charts += [Chart(_titled(f"By {tag}", records), tag, title(metric), series, categories=list(values))] * bool(
+        charts += [Chart(f"By {tag}", _subject(records), tag, title(metric), series, categories=list(values))] * bool(
             series
         )
     return charts
@@ -138,5 +139,5 @@ def _name(record: Record, among: Sequence[Record]) -> str:
     return f"{label}, seed {record.seed}" if sum(other.model.label == label for other in among) > 1 else label
 
 
-def _titled(heading: str, records: Sequence[Record]) -> str:
-    return f"{heading}: {f'{records[0].model.label} on ' * (len(records) == 1)}{records[0].dataset.title}"
+def _subject(records: Sequence[Record]) -> str:
+    return f"{records[0].model.label} on " * (len(records) == 1) + records[0].dataset.title

@@ -44,9 +44,10 @@ def metric_cell(name: str, metric: Metric, signed: bool = False) -> Cell:
     fields = {name: metric.value, f"{name}_low": metric.low, f"{name}_high": metric.high}
     if metric.value is None:
         return Cell("-", fields)
+    digits = 4 if name.startswith(metrics.MISS_RATE) else 3  # as papers give it
     ends = "" if metric.low is None else f"[{metric.low:.3f}, {metric.high:.3f}]".replace("0.", ".")
     return Cell(
-        f"{metric.value:{'+' * signed}.3f}", fields, ends, None if signed else metrics.sign(name) * metric.value
+        f"{metric.value:{'+' * signed}.{digits}f}", fields, ends, None if signed else metrics.sign(name) * metric.value
     )
 
 
@@ -77,7 +78,7 @@ def columns_of(board: Ranking) -> dict[str, Column]:
     names = dict.fromkeys(name for row in board.rows for name in row.newest.metrics)
     return {
         "rank": Column("#", lambda row: Cell(str(row.rank or "-"), {"rank": row.rank})),
-        "model": Column("model", _model, figures=False),
+        "model": Column("model", partial(_model, board.example.model.elsewhere), figures=False),
         **{name: Column(metrics.title(name), partial(_metric, name)) for name in names},
         "gain": Column("gain", lambda row: metric_cell("gain", row.gain or Metric(value=None), signed=True)),
         "seeds": Column("seeds", lambda row: Cell(str(len(row.records)), {"seeds": len(row.records)})),
@@ -114,9 +115,9 @@ def _metric(name: str, row: Row) -> Cell:
     return metric_cell(name, row.metrics.get(name, Metric(value=None)))
 
 
-def _model(row: Row) -> Cell:
+def _model(all_from_elsewhere: bool, row: Row) -> Cell:
     label, trials = row.newest.model.label, row.newest.training.tuning_trials
-    remarks = ", ".join(filter(None, [row.unranked, f"{trials} trials" * bool(trials)]))
+    remarks = ", ".join(filter(None, [row.unranked * (not all_from_elsewhere), f"{trials} trials" * bool(trials)]))
     return Cell(f"{label} ({remarks})" if remarks else label, {"model": label, "unranked": row.unranked or None})
 
 

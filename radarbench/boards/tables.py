@@ -32,6 +32,7 @@ class Table:
     figures: list[bool]
     rows: list[list[Cell]]
     caption: str
+    legend: str = ""
     notes: list[str] = field(default_factory=list)
     best: set[tuple[int, int]] = field(default_factory=set)
     works: list[Citation] = field(default_factory=list)
@@ -47,6 +48,7 @@ def board_table(board: Ranking, wanted: Sequence[str] = (), format: str = "markd
     for key in keys:
         if key not in known:
             raise unknown("column", key, known)
+    keys = [key for key in keys if wanted or any(known[key].cell(row).text != "-" for row in board.rows)]
     rows = [[known[key].cell(row) for key in keys] for row in board.rows]
     if format in NARROW and not wanted:
         rows = [
@@ -68,7 +70,8 @@ def board_table(board: Ranking, wanted: Sequence[str] = (), format: str = "markd
         headers=[known[key].title for key in keys],
         figures=[known[key].figures for key in keys],
         rows=rows,
-        caption=" ".join(_caption(board, keys, rows)),
+        caption=" ".join(_caption(board, keys)),
+        legend=" ".join(_legend(board, keys, rows)),
         notes=board.verdicts,
         best=best,
         works=list(dict.fromkeys(cited)),
@@ -134,11 +137,10 @@ def _usual(board: Ranking, format: str) -> list[str]:
         return ["model", *differing, *pretrained, *scores, "seeds", *cost[:2]]
     if format in NARROW:
         return ["rank", "model", *scores, "seeds", "ranks", *cost, "marks"]
-    gain = ["gain"] * any(row.gain for row in board.rows)
-    return ["rank", "model", *scores, *gain, "seeds", "ranks", "vs_leader", *cost, "frontier", "rising", "checked"]
+    return ["rank", "model", *scores, "gain", "seeds", "ranks", "vs_leader", *cost, "frontier", "rising", "checked"]
 
 
-def _caption(board: Ranking, keys: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
+def _caption(board: Ranking, keys: Sequence[str]) -> Iterator[str]:
     record, split = board.example, board.example.board.split
     how = f"{split.folds}-fold cross-validation" if split.folds > 1 else "held-out split"
     yield f"Test: {record.dataset.counts['test']:,} samples in {split.test_groups:,} groups ({how})."
@@ -147,14 +149,17 @@ def _caption(board: Ranking, keys: Sequence[str], rows: Sequence[Sequence[Cell]]
     if not record.model.elsewhere and not _differing(board):
         yield f"Input {conditions(record)['size']}; {record.board.budget.samples:,} training samples seen."
     yield f"In brackets, {'approximate ' * split.approximate_intervals}95% intervals."
+    yield from ["BFLOPs: 2 x multiply-accumulates / 1e9, for one sample."] * ("bflops" in keys)
+
+
+def _legend(board: Ranking, keys: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
     yield from ["Lower miss rates are better."] * any(metrics.sign(key) < 0 for key in keys)
     yield from ["Ranks: those that paired, Holm-corrected tests leave open."] * ("ranks" in keys)
     yield from ["Gain: over the same model without its step."] * ("gain" in keys)
-    yield from ["BFLOPs: 2 x multiply-accumulates / 1e9, for one sample."] * ("bflops" in keys)
     if {"latency_ms", "fps"} & {*keys} and (usual := usual_hardware(board)):
         unlike = any(cell.text[:1] == "(" and "hardware" in cell.fields for row in rows for cell in row)
         yield f"Speed: one sample on {usual}{'; in parentheses, on other hardware' * unlike}."
     if "marks" in keys and (used := "".join(row[keys.index("marks")].text for row in rows)):
         yield "Marks: " + "; ".join(f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in used) + "."
     yield from ["Unmarked rows are self-reported."] * ("marks" in keys)
-    yield f"Board {record.board.id[:8]}."
+    yield f"Board {board.example.board.id[:8]}."

@@ -24,8 +24,8 @@ SHORT = {
 }
 
 
-def show_metric(metric: Metric, with_interval: bool = True, signed: bool = False) -> str:
-    cell = metric_cell("", metric, signed)
+def show_metric(metric: Metric, with_interval: bool = True, signed: bool = False, name: str = "") -> str:
+    cell = metric_cell(name, metric, signed)
     return "undefined" if metric.value is None else f"{cell.text} {cell.interval * with_interval}".strip()
 
 
@@ -51,7 +51,7 @@ def show_table(grid: Table, highlight: Collection[int] = ()) -> RenderableType:
         for r, row in enumerate(grid.rows)
     ]
     figures = [header for header, own in zip(headers, grid.figures, strict=True) if own]
-    caption = text(f"{'n: seeds. ' * ('seeds' in grid.keys)}{grid.caption}", "dim")
+    caption = text(" ".join([grid.caption, *["n: seeds."] * ("seeds" in grid.keys), grid.legend]), "dim")
     return Group(
         text(grid.title, "bold"), table(headers, rows, [*figures, ""], tight=True), *map(text, grid.notes), caption, ""
     )
@@ -63,7 +63,7 @@ def show_record(record: Record) -> RenderableType:
     overall = [
         (
             title(name),
-            show_metric(own),
+            show_metric(own, name=name),
             metric_cell("", Metric(value=record.validation.get(name))).text,
             own.reason or "",
         )
@@ -109,7 +109,7 @@ def _remarks(record: Record) -> Iterator[str]:
 
 def show_comparison(found: Comparison) -> RenderableType:
     def line(name: str, gap: Gap) -> tuple[str, ...]:
-        scores = (show_metric(Metric(value=value)) for value in (gap.a, gap.b))
+        scores = (show_metric(Metric(value=value), name=name.replace(" ", "_")) for value in (gap.a, gap.b))
         return name, *scores, show_metric(gap.difference, signed=True)
 
     lines = [line(title(name), gap) for name, gap in found.metrics.items()]

@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -46,11 +47,15 @@ def filled(entry: Path, fill: Callable[[Path], object]) -> Path:
 
 def publish(folder: Path, name: Path) -> None:
     """Give a finished folder its name, once its files are on the disk."""
-    for path in folder.rglob("*"):
-        if path.is_file():
-            with path.open("r+b") as file:
-                os.fsync(file.fileno())
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    with ThreadPoolExecutor(16) as pool:  # together, they wait for the disk only once
+        list(pool.map(_flush, files))
     folder.rename(name)
+
+
+def _flush(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 @contextmanager

@@ -14,7 +14,7 @@ def label_places(
     offsets = []
     for (x, y), name in zip(points, names, strict=True):
         length, gap = CHARACTER_WIDTH * font * len(name), 0.6 * font
-        options = [(dx, lift * font) for lift in (0, 0.8, -0.8, 1.7, -1.7, 2.6, -2.6) for dx in (gap, -gap - length)]
+        options = [(dx, lift * font) for lift in (0.75, -0.75, 0, 1.7, -1.7, 2.6, -2.6) for dx in (gap, -gap - length)]
         boxes = [(x + dx, y + dy - font / 2, x + dx + length, y + dy + font / 2) for dx, dy in options]
         costs = [sum(_shared(box, other) for other in taken) + font * max(0, -box[0], box[2] - width) for box in boxes]
         taken.append(boxes[best := costs.index(min(costs))])

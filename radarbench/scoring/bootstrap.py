@@ -41,7 +41,7 @@ class Resamples:
 
     def score(self, scorer: Scorer) -> Figures:
         chunks = np.array_split(self.counts, np.clip(len(self.counts) * len(self.group) // WEIGHTS_AT_ONCE, 1, 50))
-        parts = [scorer.weighted(counts[:, self.group].astype(float)) for counts in chunks]
+        parts = [scorer.weighted(counts.T[self.group].astype(float, order="C").T) for counts in chunks]
         return Figures(
             {name: np.concatenate([part.overall[name] for part in parts]) for name in parts[0].overall},
             {name: np.concatenate([part.by_class[name] for part in parts]) for name in parts[0].by_class},

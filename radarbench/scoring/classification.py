@@ -1,13 +1,12 @@
 """Classification metrics, equal to scikit-learn's."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
 
 from ..contract import Array
-from .scorer import POINTS, Figures, Scorer, mean_of_defined, ratio, sums_by
+from .scorer import POINTS, Figures, Scorer, mean_of_defined, ratio, running_sum, sums_by
 
 FALSE_ALARM_RATES = {"pd_at_1pct": 0.01, "pd_at_5pct": 0.05, "pd_at_10pct": 0.1}
 
@@ -77,24 +76,22 @@ class ClassificationScorer(Scorer):
 
     def _ranking(self, weights: Array, label: int, rates: Mapping[str, float]) -> dict[str, Array]:
         """For one class against the rest: ROC-AUC, and the detection probability at these false-alarm rates."""
-        by_fold = defaultdict(list)
+        scores, by_sample, by_fold = self.probabilities[:, label], weights.T, []
+        order = np.argsort(scores)
         for fold in np.unique(self.folds):
-            own, other = self._weights_by_score(weights, label, np.flatnonzero(self.folds == fold))
-            below, others = other.cumsum(1), other.sum(1)
+            rows = order[self.folds[order] == fold]
+            own, other = rows[self.truth[rows] == label], rows[self.truth[rows] != label]
+            found, below = by_sample[own], running_sum(by_sample[other])
+            pairs = found.sum(0, float) * below[-1]
             # The chance that a sample of the class outscores one of another, a tie counting half.
-            by_fold["roc_auc"].append(ratio((own * (below - other / 2)).sum(1), own.sum(1) * others))
+            lower, not_higher = (np.searchsorted(scores[other], scores[own], side) for side in ("left", "right"))
+            outscored = below[lower] if (lower == not_higher).all() else (below[lower] + below[not_higher]) / 2
+            figures = [np.einsum("ij,ij->j", found, outscored, dtype=float)]
             if rates:
-                # Scores are accepted from the top, down to the lowest that keeps within each rate.
-                barred = (1 - np.array([*rates.values()])) * others[:, None] - 1e-9
-                lowest = np.array([np.searchsorted(*pair) for pair in zip(below - other, barred, strict=True)])
-                missed = np.take_along_axis(np.c_[np.zeros(len(own)), own.cumsum(1)], lowest, 1)
-                found = ratio(own.sum(1)[:, None] - missed, (own.sum(1) * (others > 0))[:, None])
-                for name, values in zip(rates, found.T, strict=True):
-                    by_fold[name].append(values)
-        return {name: mean_of_defined(np.stack(values, -1)) for name, values in by_fold.items()}
-
-    def _weights_by_score(self, weights: Array, label: int, rows: Array) -> tuple[Array, Array]:
-        """The weight of the class, and of the rest, at each distinct score from lowest to highest."""
-        scores, rank = np.unique(self.probabilities[rows, label], return_inverse=True)
-        both = sums_by(weights, rows, rank + len(scores) * (self.truth[rows] != label), 2 * len(scores))
-        return both[:, : len(scores)], both[:, len(scores) :]
+                # So many of the others must stay below the threshold, and with them whatever scores no higher.
+                barred = [(below < (1 - rate) * below[-1].astype(float) - 1e-9).sum(0) for rate in rates.values()]
+                lost = np.r_[0, np.searchsorted(scores[own], scores[other], "right")][barred]
+                missed = running_sum(found).astype(float)
+                figures += list((missed[-1] - np.take_along_axis(missed, lost, 0)) * below[-1])
+            by_fold.append(ratio(np.array(figures), pairs))
+        return dict(zip(["roc_auc", *rates], mean_of_defined(np.stack(by_fold, -1)), strict=True))

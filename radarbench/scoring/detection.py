@@ -35,6 +35,7 @@ class DetectionScorer(Scorer):
         self.wanted, hit = self.truth[~self.truth.boxes.ignore], partner >= 0
         ranking = np.lexsort((-detections.boxes.scores, detections.boxes.labels))
         self.detections, self.hit, self.excused = detections[ranking], hit[ranking], excused[ranking]
+        self.partner = partner[ranking, 0]
         self.threshold: float = self._best_threshold() if threshold is None else threshold
 
     def weighted(self, weights: Array) -> Figures:
@@ -66,7 +67,7 @@ class DetectionScorer(Scorer):
         }
 
     def confusion(self) -> Array:
-        """At IoU 0.5 and the threshold, with boxes matched whatever their class. The last class is the background."""
+        """At IoU 0.5 and the threshold, with what is left over matched across classes. The last class is the background."""
         cells = self._outcomes()[1:] * [[self.classes + 1], [1]]
         return np.bincount(cells.sum(0), minlength=(self.classes + 1) ** 2).reshape(self.classes + 1, -1)
 
@@ -77,14 +78,20 @@ class DetectionScorer(Scorer):
 
     def _outcomes(self) -> Array:
         """The image, true class and predicted class of each match, false alarm and miss: (3, outcomes)."""
-        truth, found = self.truth, self.detections[self.detections.boxes.scores >= self.threshold]
+        counted = (self.detections.boxes.scores >= self.threshold) & ~self.excused[:, 0]
+        right, found = self.detections[counted & self.hit[:, 0]], self.detections[counted & ~self.hit[:, 0]]
+        truth = self.truth[~self.truth.boxes.ignore & ~np.isin(np.arange(len(self.truth.image)), self.partner[counted])]
         found = found[np.lexsort((-found.boxes.scores, found.image))]
-        blind = (BoxTable(t.image, Boxes(t.boxes.xyxy, 0 * t.image, ignore=t.boxes.ignore)) for t in (truth, found))
-        partner, excused = (part[:, 0] for part in match(next(blind), next(blind), 1, IOU_THRESHOLDS[:1]))
-        claimed = np.array([found.image, np.append(truth.boxes.labels, self.classes)[partner], found.boxes.labels])
-        missed = truth[~truth.boxes.ignore & ~np.isin(np.arange(len(truth.image)), partner)]
-        unclaimed = np.array([missed.image, missed.boxes.labels, 0 * missed.image + self.classes])
-        return np.hstack([claimed[:, ~excused], unclaimed])
+        blind = (BoxTable(table.image, Boxes(table.boxes.xyxy, 0 * table.image)) for table in (truth, found))
+        partner = match(next(blind), next(blind), 1, IOU_THRESHOLDS[:1])[0][:, 0]
+        missed = truth[~np.isin(np.arange(len(truth.image)), partner)]
+        return np.hstack(
+            [
+                [right.image, right.boxes.labels, right.boxes.labels],
+                [found.image, np.append(truth.boxes.labels, self.classes)[partner], found.boxes.labels],
+                [missed.image, missed.boxes.labels, 0 * missed.image + self.classes],
+            ]
+        )
 
     def _precisions(self, rows: Array, weights: Array, wanted: Array) -> Array:
         """(weightings, IoU thresholds, recall points) for one class, whose ranked detections are `rows`.

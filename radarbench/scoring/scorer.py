@@ -69,3 +69,10 @@ def sums_by(weights: Array, sample: Array, key: Array, keys: int) -> Array:
 
     counts = coo_array((np.ones(len(key)), (key, sample)), (keys, weights.shape[1]))
     return np.ascontiguousarray((counts.tocsr() @ weights.T).T)
+
+
+def running_sum(rows: Array) -> Array:
+    """The sum of the first 0, 1, ... rows."""
+    sums = np.zeros((len(rows) + 1, *rows.shape[1:]), rows.dtype)
+    np.cumsum(rows, 0, out=sums[1:])
+    return sums
