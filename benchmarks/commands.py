@@ -35,7 +35,11 @@ def looking(folder: Path) -> Iterator[str]:
     yield within("`list`", ours("list", times=5), 0.3)
     yield within("`--help`", ours("--help", times=5), 0.3)
     yield within("Opening the cached simulated heatmaps", call(lambda: rb.load_data("heatmaps")), 0.3)
-    for task, name, file in (("heatmaps", "ssdd", "ssdd"), ("heatmaps", "gpr", "gpr"), ("range-doppler", "rdrd", "rdrd.zip")):
+    for task, name, file in (
+        ("heatmaps", "ssdd", "ssdd"),
+        ("heatmaps", "gpr", "gpr"),
+        ("range-doppler", "rdrd", "rdrd.zip"),
+    ):
         if real_data(file):
             yield within(f"Opening `{name}`, cached", call(lambda task=task, name=name: rb.load_data(task, name)), 0.3)
     line = ("run", "--task", "heatmaps", "--model", "yolov7-tiny", "--budget", "smoke")
@@ -52,10 +56,13 @@ def many_records(folder: Path) -> Iterator[str]:
     x = np.random.RandomState(1).normal(labels[:, None] - 0.5, 1, (600, 4))
     np.savez(folder / "set.npz", x=x, y=labels, split=np.repeat(["train", "val", "test"], 200))
     (folder / "trivial.py").write_text(TRIVIAL, "utf-8")
-    plan = f'task = "range-doppler"\nmodels = "trivial.py"\ndata = "set.npz"\nsettings.skill = {[n / 10 for n in range(50)]}'
+    skills = [number / 10 for number in range(50)]
+    plan = f'task = "range-doppler"\nmodels = "trivial.py"\ndata = "set.npz"\nsettings.skill = {skills}'
     (folder / "sweep.toml").write_text(plan, "utf-8")
     sweep = ("sweep", folder / "sweep.toml", "--seeds")
-    yield within("Each run of a 1,000-run `sweep`", ours(*sweep, 20, "--runs", folder / "all", times=1).each(1000), 0.05)
+    yield within(
+        "Each run of a 1,000-run `sweep`", ours(*sweep, 20, "--runs", folder / "all", times=1).each(1000), 0.05
+    )
     ours(*sweep, 3, times=1)
     yield within("`leaderboard` of 50 models, 3 seeds each", ours("leaderboard", "--task", "range-doppler"), 1)
     first, second = sorted((folder / "runs").glob("trivial*"))[:2]

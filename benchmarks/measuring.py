@@ -67,7 +67,11 @@ def ours(*arguments: object, times: int = 3) -> Timing:
 
 
 def against(work: str, own: Timing, peer: Timing, target: float, remark: str = "") -> str:
-    ratio, low, high = peer.usual / own.usual, min(peer.seconds) / max(own.seconds), max(peer.seconds) / min(own.seconds)
+    ratio, low, high = (
+        peer.usual / own.usual,
+        min(peer.seconds) / max(own.seconds),
+        max(peer.seconds) / min(own.seconds),
+    )
     spread = f" ({low:.3g} to {high:.3g})" * (low < high)
     return f"| {work} | {own} | {peer} | {ratio:.3g}{spread} | {target:.3g}: {_met(ratio >= target)}{remark} |"
 

@@ -14,13 +14,17 @@ def _folder(folder: Path, count: int) -> Path:
     for sort in ("images", "labels"):
         (folder / sort).mkdir(parents=True)
     for number in range(count):
-        Image.fromarray(random.randint(256, size=(32, 32), dtype=np.uint8)).save(folder / f"images/{number}.png", compress_level=0)
+        Image.fromarray(random.randint(256, size=(32, 32), dtype=np.uint8)).save(
+            folder / f"images/{number}.png", compress_level=0
+        )
         (folder / f"labels/{number}.txt").write_text(f"{number % 3} 0.5 0.5 0.2 0.3\n", "utf-8")
     return folder
 
 
 def audit(folder: Path) -> Iterator[str]:
-    small, large = (ours("audit", "--task", "heatmaps", "--data", _folder(folder / str(n), n), times=1) for n in (10_000, 100_000))
+    small, large = (
+        ours("audit", "--task", "heatmaps", "--data", _folder(folder / str(n), n), times=1) for n in (10_000, 100_000)
+    )
     yield within("`audit` of 10,000 small images, cold", small)
     yield within("`audit` of 100,000, cold", large, min(60, 15 * small.usual))
 

@@ -4,12 +4,15 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import radarbench as rb
+from radarbench.contract import Array
 from radarbench.data.detection.folders import Export
 from radarbench.data.images import read_image
 from radarbench.records.store import Store
+from radarbench.trained import Trained
 
 from .measuring import Timing, against, call, command, ours, real_data
 
@@ -40,19 +43,33 @@ class Race:
         export, size, out = self.folder / self.name, SIZES[self.name], self.folder / f"{model}-{epochs}-{len(threads)}"
         timing = self.peer("train", model, export, size, epochs, out, **threads)
         self.peer("predict", export, size, out)
-        return timing, rb.score("heatmaps", out / "found/labels", data=export, quiet=True).metrics["map50_95"].value or 0
+        return timing, rb.score("heatmaps", out / "found/labels", data=export, quiet=True).metrics[
+            "map50_95"
+        ].value or 0
 
     def own(self, model: str, epochs: int) -> tuple[Timing, rb.Record]:
         data = ("--data", self.folder / self.name, "--size", SIZES[self.name])
-        return ours("run", "--task", "heatmaps", *data, "--model", model, "--epochs", epochs, times=1), Store().records()[-1]
+        return ours(
+            "run", "--task", "heatmaps", *data, "--model", model, "--epochs", epochs, times=1
+        ), Store().records()[-1]
 
 
 def _same_network(race: Race, model: str, epochs: int) -> Iterator[str]:
     own, record = race.own(f"{model}[batch=16]", epochs)
-    for how, threads, target in (("as it ships", {}, 2), ("all threads", {"OMP_NUM_THREADS": str(os.cpu_count())}, 1.4)):
+    for how, threads, target in (
+        ("as it ships", {}, 2),
+        ("all threads", {"OMP_NUM_THREADS": str(os.cpu_count())}, 1.4),
+    ):
         peer, score = race.theirs(model, epochs, **threads)
         scores = f"; mAP@0.5:0.95 {record.metrics['map50_95'].value:.3f} against {score:.3f}"
-        yield against(f"Training `{model}`, {epochs} epochs of `{race.name}` (ultralytics, {how})", own, peer, target, scores)
+        yield against(
+            f"Training `{model}`, {epochs} epochs of `{race.name}` (ultralytics, {how})", own, peer, target, scores
+        )
+
+
+def _predict(trained: Trained, images: list[Array], batch: int) -> None:
+    for first in range(0, len(images), batch):
+        trained.predict(images[first : first + batch])
 
 
 def small_network(folder: Path) -> Iterator[str]:
@@ -62,7 +79,7 @@ def small_network(folder: Path) -> Iterator[str]:
         trained = rb.load(next(record for record in Store().records() if not record.model.elsewhere))
         images = [read_image(file) for file in Export(folder / "gpr/images/test").samples[:128]]
         for batch in (1, 32):
-            own = call(lambda n=batch: [trained.predict(images[first : first + n]) for first in range(0, 128, n)])
+            own = call(partial(_predict, trained, images, batch))
             memory = race.peer("time", folder / "gpr", SIZES["gpr"], out := folder / "yolo11n-5-0", batch).megabytes
             peer = Timing(json.loads((out / "seconds.json").read_text("utf-8")), memory)
             yield against(f"Predicting 128 images with NMS, batch {batch} (ultralytics)", own, peer, 2)
@@ -102,9 +119,11 @@ def share_of_peak(folder: Path) -> Iterator[str]:
     x = torch.rand(16, 256, 32, 32).contiguous(memory_format=torch.channels_last)
     with torch.no_grad(), autocast("cpu"):
         peak = 2 * conv.weight.numel() * 16 * 32 * 32 / min(call(lambda: conv(x), 20).seconds) / 1e9
-    (record,) = rb.run("heatmaps", "yolov7-pm", budget="smoke", device="cpu", dataset="simulated[recordings=30]", quiet=True)
+    (record,) = rb.run(
+        "heatmaps", "yolov7-pm", budget="smoke", device="cpu", dataset="simulated[recordings=30]", quiet=True
+    )
     rate = 3 * (record.cost.bflops or 0) * record.board.budget.samples / record.provenance.seconds["fit"]
-    yield f"| Training `yolov7-pm`, validation included | {rate:.0f} GFLOP/s | one convolution: {peak:.0f} | {rate / peak:.0%} of it | |"
+    yield f"| Training `yolov7-pm` | {rate:.0f} GFLOP/s | one convolution: {peak:.0f} | {rate / peak:.0%} of it | |"
 
 
 CASES = (small_network, large_network, time_to_score_gpr, time_to_score_ssdd, share_of_peak)

@@ -67,6 +67,8 @@ class Terms:
             where,
             dataset=info.source,
             data=None if info.simulated else where.data,
+            labels=where.labels if "--labels" in info.options else None,
+            meta=where.meta if "--meta" in info.options else None,
             settings=info.params,
             group_by=info.group_by,
             size=info.spec.shape[-1] or None if board.kind == "detection" else None,

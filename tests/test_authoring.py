@@ -14,7 +14,19 @@ from oracles import stored_predictions
 import radarbench as rb
 from radarbench import registry
 
-QUICK = {"chance", "logistic", "knn", "svm", "extra-trees", "snr-only", "cnn1d", "cnn2d", "wavelet-svm", "mafat-cnn", "cfar"}
+QUICK = {
+    "chance",
+    "logistic",
+    "knn",
+    "svm",
+    "extra-trees",
+    "snr-only",
+    "cnn1d",
+    "cnn2d",
+    "wavelet-svm",
+    "mafat-cnn",
+    "cfar",
+}
 BUILT_IN = [
     pytest.param(adapter.name, marks=[pytest.mark.slow] * (adapter.name not in {*QUICK, "heatnet"}))
     for adapter in (*registry.models.all(), *registry.steps.all())
@@ -39,7 +51,11 @@ def test_built_ins_keep_the_contract(model):
         ("same seed repeats", "self.noise * np.random.RandomState(run.seed)", "0.1 * np.random.default_rng()"),
         ("independent of batch and order", "test.x[:, None] -", "test.x[:, None] - 0.1 * test.x.mean(0) -"),
         ("leaves inputs unchanged", "time.sleep(self.pause)", "train.x[0] = 0"),
-        ("saves and reloads", "    def predict", "    def save(self, folder): pass\n    def load(self, folder): self.means = np.zeros((2, 25))\n    def predict"),
+        (
+            "saves and reloads",
+            "    def predict",
+            "    def save(self, to): pass\n    def load(self, to): self.means = np.zeros((2, 25))\n    def predict",
+        ),
         ("reports its cost", "    def predict", "    def cost(self, spec): return 12\n    def predict"),
     ],
 )
@@ -73,7 +89,12 @@ def test_every_built_in_can_be_copied():
     for number, adapter in enumerate(own for own in registry.models.all() if "baselines" in own.target.__module__):
         (file,) = rb.new("model", f"copy{number}", like=adapter.name).files
         compile(Path(file).read_text(), file, "exec")
-    assert subprocess.run([sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821,F811,F401", "."]).returncode == 0
+    assert (
+        subprocess.run(
+            [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821,F811,F401", "."]
+        ).returncode
+        == 0
+    )
 
 
 def test_a_new_task_installs_with_pip_and_runs(cli):
@@ -95,7 +116,9 @@ def test_tuning_chooses_in_each_fold_on_validation_alone(cli, guess):
         assert found["probabilities"][row] == plain[tuned["model"]["tuned"][fold]["noise"]]["probabilities"][row]
     assert rb.load(tuned["path"]).predict(np.zeros((1, 25))).shape == (1, 2)
     assert cli.json("reproduce", tuned["id"])["outcome"] == "identical"
-    assert "Did you mean noise" in cli.refusal(*line[:-1], "nois=1,2") and "--trials" in cli.refusal(*line[:-1], "noise=1..2")
+    assert "Did you mean noise" in cli.refusal(*line[:-1], "nois=1,2") and "--trials" in cli.refusal(
+        *line[:-1], "noise=1..2"
+    )
 
 
 def test_tuning_is_blind_to_the_test_labels(guess, table):
@@ -116,7 +139,10 @@ def test_onnx_gives_what_predict_gives(cli, boxes_folder, model):
     (record,) = cli.json("run", "--task", *data, "--model", model, "--epochs", 1)
     cli("export", record["id"], "--onnx", "model.onnx")
     x = rb.load_data(data[0], data=data[2] if data[1:] else None).x[:5]
-    outputs, expected = onnxruntime.InferenceSession("model.onnx").run(None, {"x": x.astype("f")}), rb.load(record["id"]).predict(x)
+    outputs, expected = (
+        onnxruntime.InferenceSession("model.onnx").run(None, {"x": x.astype("f")}),
+        rb.load(record["id"]).predict(x),
+    )
     if model == "cnn1d":
         np.testing.assert_allclose(outputs[0], expected, atol=1e-5)
     else:

@@ -53,8 +53,12 @@ def test_a_captured_target_lands_where_the_axes_say(cli, view):
     cli("data", "heatmaps", "raw.npy", "--out", "out", "--view", view, *CHIRP)
     level, axes = np.load("out/matrices/raw_00000.npy"), json.loads(Path("out/axes.json").read_text())
     peak = (np.array(np.unravel_index(level.argmax(), level.shape)) + 0.5) / level.shape
-    place = [np.interp(share, (0, 1), axes[name]["span"]) for share, name in zip(peak, ("rows", "columns"), strict=True)]
-    assert place == pytest.approx({"range-azimuth": (3, 0.6), "range-doppler": (3, 1), "cartesian": (2.4, 1.8)}[view], abs=0.17)
+    place = [
+        np.interp(share, (0, 1), axes[name]["span"]) for share, name in zip(peak, ("rows", "columns"), strict=True)
+    ]
+    assert place == pytest.approx(
+        {"range-azimuth": (3, 0.6), "range-doppler": (3, 1), "cartesian": (2.4, 1.8)}[view], abs=0.17
+    )
     write("out/renders/raw_00000.txt", "0 .5 .25 .25 .25")
     assert rb.load_data("heatmaps", data="out/matrices", labels="out/renders").y[0].xyxy[0, 1] == len(level) / 8
     assert "8 antenna(s)" in cli.refusal("data", "heatmaps", "raw.npy", "--out", "other", *CHIRP, "--tx", 3)

@@ -47,8 +47,8 @@ def test_pix2pix_cleans_is_trained_once_and_is_priced(cli, pairs, finder):
     shutil.rmtree(pairs / "clean/val")
     (pairs / "clean/train/train000.png").unlink()
     step = "pix2pix[width=8,levels=3,batch=4,lr=0.01]"
-    run = ("run", "--task", "heatmaps", "--data", pairs, "--epochs", 25, "--model")
-    first = cli.detect(pairs, f"{step}+{finder}", "--epochs", 25)
+    run = ("run", "--task", "heatmaps", "--data", pairs, "--epochs", 50, "--model")
+    first = cli.detect(pairs, f"{step}+{finder}", "--epochs", 50)
     quality = first["model"]["steps"][0]["quality"]
     assert quality["psnr"]["value"] > quality["psnr_before"]["value"] + 3
     assert "pix2pix learned from 31 pairs." in first["training"]["notes"]

@@ -12,7 +12,7 @@ GROUPS = 54
 
 
 def simulated(random, counts, skills, seeds):
-    """Each group has its difficulty, and suits each model by chance. Seeds move a score as much as the test set does."""
+    """Each group has a difficulty, and suits a model by chance. Seeds move a score as much as the test set does."""
     difficulty, sides = random.normal(0, 0.2, GROUPS), []
     for skill in skills:
         by_group = skill + difficulty + random.normal(0, 0.1, GROUPS) + random.normal(0, 0.1 / GROUPS**0.5, (seeds, 1))
@@ -36,17 +36,26 @@ def test_without_test_noise_it_is_welchs_test():
     a, b = np.array([0.5, 0.55, 0.47, 0.52]), np.array([0.4, 0.48, 0.31])
     found = differences([Side(own, np.tile(own[:, None], 1000)) for own in (a, b)], 50)
     welch = stats.ttest_ind(a, b, equal_var=False)
-    assert (found.p[0, 1], found.difference[0, 1] + found.margin[0, 1]) == pytest.approx((welch.pvalue, welch.confidence_interval().high))
+    assert (found.p[0, 1], found.difference[0, 1] + found.margin[0, 1]) == pytest.approx(
+        (welch.pvalue, welch.confidence_interval().high)
+    )
 
 
 def test_a_board_says_who_ties_and_which_of_them_is_cheapest(cli, guess, table):
-    guess.write_text(guess.read_text() + "\n    def cost(self, spec):\n        return rb.Cost(params=1, macs=int(1e6 / (1 + self.noise)))\n")
-    guess.write_text(guess.read_text().replace("self.means = means +", "self.means = means[:: -1 if self.fault else 1] +"))
+    guess.write_text(
+        guess.read_text()
+        + "\n    def cost(self, spec):\n        return rb.Cost(params=1, macs=int(1e6 / (1 + self.noise)))\n"
+    )
+    guess.write_text(
+        guess.read_text().replace("self.means = means +", "self.means = means[:: -1 if self.fault else 1] +")
+    )
     models = [guess, f"{guess}[noise=0.05]", f"{guess}[fault=swapped]"]
     records = rb.run("range-doppler", models, data=table, seeds=3, quiet=True)
     board = ("leaderboard", "--task", "range-doppler", "--dataset", "set.npz")
     rows = cli.json(*board)
-    assert [(row["rank_best"], row["rank_worst"], row["behind_leader"]) for row in rows] == [(1, 2, False)] * 2 + [(3, 3, True)]
+    assert [(row["rank_best"], row["rank_worst"], row["behind_leader"]) for row in rows] == [(1, 2, False)] * 2 + [
+        (3, 3, True)
+    ]
     assert rows[2]["frontier"] is False and rows[0]["latency_ms"] > 0
     assert "The cheapest of them is guess[noise=0.05]" in " ".join(cli(*board).out.split())
 
@@ -58,7 +67,10 @@ def test_a_board_says_who_ties_and_which_of_them_is_cheapest(cli, guess, table):
 
 
 def test_compare_and_tables_span_boards_of_one_test_set(cli, boxes_folder, finder, table, guess):
-    first, second = cli.detect(boxes_folder, finder), cli.detect(boxes_folder, f"{finder}[jitter=4]", "--size", 96, "--budget", "smoke")
+    first, second = (
+        cli.detect(boxes_folder, finder),
+        cli.detect(boxes_folder, f"{finder}[jitter=4]", "--size", 96, "--budget", "smoke"),
+    )
     gap = cli.json("compare", first["id"], second["id"])
     assert (gap["better"], gap["about"], set(gap["differs"])) == ("a", "these trained weights", {"size", "budget"})
     text = cli("leaderboard", "--task", "heatmaps", "--like", first["id"], "--across", "--format", "markdown").out
@@ -78,5 +90,7 @@ def test_a_step_shows_its_gain_and_a_rising_curve_is_flagged(cli, boxes_folder, 
     finder.write_text(finder.read_text().replace('print("finder is fitting")', logged))
     rb.run("heatmaps", [finder, f"median[size=9]+{finder}", f"{finder}[jitter=1]"], data=boxes_folder, quiet=True)
     rows = {row["model"]: row for row in cli.json("leaderboard", "--task", "heatmaps", "--dataset", "boxes")}
-    assert rows["median[size=9]+finder"]["gain"] == pytest.approx(rows["median[size=9]+finder"]["map50_95"] - rows["finder"]["map50_95"])
+    assert rows["median[size=9]+finder"]["gain"] == pytest.approx(
+        rows["median[size=9]+finder"]["map50_95"] - rows["finder"]["map50_95"]
+    )
     assert [name for name, row in rows.items() if row["rising"]] == ["finder[jitter=1]"]

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -33,7 +35,9 @@ def picture(path, seed=0):
 
 
 def voc(path, name="car", box=BOX, size=(100, 50), more=""):
-    corners = "".join(f"<{tag}>{value}</{tag}>" for tag, value in zip(("xmin", "ymin", "xmax", "ymax"), box, strict=True))
+    corners = "".join(
+        f"<{tag}>{value}</{tag}>" for tag, value in zip(("xmin", "ymin", "xmax", "ymax"), box, strict=True)
+    )
     sides = "<size><width>{}</width><height>{}</height></size>".format(*size)
     write(path, f"<annotation>{sides}<object><name>{name}</name>{more}<bndbox>{corners}</bndbox></object></annotation>")
 
@@ -122,12 +126,15 @@ def test_an_export_reads_back_as_the_same_board(cli, finder, format):
 def test_a_simulators_export_reads_back_with_equal_samples_targets_and_groups(task, dataset, format):
     rb.export_data(task, "out", format, dataset=dataset)
 
-    def rows(own):
-        y = [(b.xyxy.round(6).tolist(), b.labels.tolist(), b.ignore.tolist()) for b in own.y] if task in rb_detection else own.y
-        y = [sorted(zip(*b, strict=True)) for b in y] if task in rb_detection else np.array(own.spec.classes)[y].tolist()
-        return sorted(zip((x.tobytes() for x in own.x), y, own.groups.tolist(), strict=True))
+    def target(y, classes):
+        if isinstance(y, rb.Boxes):
+            return sorted(zip(y.xyxy.round(6).tolist(), y.labels, y.ignore, strict=True))
+        return classes[y]
 
-    rb_detection = ("heatmaps", "pedestrians")
+    def rows(own):
+        each = zip(own.x, own.y, own.groups, strict=True)
+        return sorted((x.tobytes(), target(y, own.spec.classes), group) for x, y, group in each)
+
     assert rows(read("out", task)) == rows(rb.load_data(task, dataset))
 
 
@@ -185,8 +192,14 @@ def rendered(turn=np.flipud, count=4):
         level = np.log(matrix / matrix.min()) / np.log(matrix.max() / matrix.min())
         for copy, view in {"0": turn, "1": lambda m: np.fliplr(turn(m))}.items() if number == 1 else [("0", turn)]:
             stem, mask = f"scan-{number}_png.rf.{copy * 32}", view(np.pad(np.ones((6, 10)), ((4, 22), (20, 18))))
-            (top, left), (bottom, right) = np.argwhere(mask).min(0) / mask.shape, (np.argwhere(mask).max(0) + 1) / mask.shape
-            write(f"export/train/labels/{stem}.txt", f"0 {(left + right) / 2} {(top + bottom) / 2} {right - left} {bottom - top}")
+            (top, left), (bottom, right) = (
+                np.argwhere(mask).min(0) / mask.shape,
+                (np.argwhere(mask).max(0) + 1) / mask.shape,
+            )
+            write(
+                f"export/train/labels/{stem}.txt",
+                f"0 {(left + right) / 2} {(top + bottom) / 2} {right - left} {bottom - top}",
+            )
             Path("export/train/images").mkdir(exist_ok=True)
             colours = Image.fromarray(colormaps["jet"](view(level), bytes=True)[..., :3])
             colours.resize((416, 416), Image.Resampling.NEAREST).save(f"export/train/images/{stem}.jpg")
@@ -216,7 +229,9 @@ def test_meta_states_groups_split_and_tags(cli, finder):
     record = cli.detect(write_yolo("set", {"": 40}), finder, "--meta", meta)
     assert (record["dataset"]["counts"]["test"], record["board"]["split"]["test_groups"]) == (8, 2)
     assert list(record["by_tag"]["SNR"]) == ["0.5", "10.5"]
-    assert "no sample is named 'O07'" in refusal(cli, "set", "--meta", write(meta, meta.read_text().replace("007", "O07")))
+    assert "no sample is named 'O07'" in refusal(
+        cli, "set", "--meta", write(meta, meta.read_text().replace("007", "O07"))
+    )
 
 
 def test_meta_labels_a_flat_folder_of_samples():
@@ -232,10 +247,39 @@ def test_gpr_has_its_published_counts(shared):
     dataset = rb.load_data("heatmaps", "gpr", shared / "gpr", size=64)
     dropped = dataset.repairs["boxes without area dropped"]
     assert len(dataset) == 2239 and sum(map(len, dataset.y)) + dropped == 600 + 1007
-    assert {int(n) for name, boxes in zip(dataset.ids, dataset.y, strict=True) if "cavit" in name for n in boxes.labels} == {0}
+    assert {
+        int(n) for name, boxes in zip(dataset.ids, dataset.y, strict=True) if "cavit" in name for n in boxes.labels
+    } == {0}
     assert not any(len(boxes) for name, boxes in zip(dataset.ids, dataset.y, strict=True) if "intact" in name)
 
 
 def test_ssdds_coco_file_finds_its_images(shared):
     dataset = read(shared / "ssdd/val.json", size=32)
     assert (len(dataset), sum(map(len, dataset.y)), set(dataset.splits)) == (232, 546, {"val"})
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda: write("set/a.txt", "0 .5 .5 .2 .2\n" * 100_000), "over 2,000 boxes"),
+        (lambda: write("set/a.xml", "<annotation>" + " " * 2**23), "over the limit of 8 MB"),
+        (lambda: np.lib.format.open_memmap("set/b.npy", "w+", np.uint8, (9000, 8000)), "over the limit of 64,000,000"),
+        (lambda: write("set/data.yaml", "a: &a [x, x]\nb: &b [*a, *a]\npath: [*b, *b]"), "'path' must be a folder"),
+    ],
+)
+def test_input_past_a_limit_is_refused(cli, damage, cause):
+    picture("set/a.png"), write("set/a.txt", "0 .5 .5 .2 .2"), damage()
+    assert cause in refusal(cli, "set")
+
+
+def test_names_are_utf8_whatever_the_code_page(boxes_folder, finder):
+    write(boxes_folder / "classes.txt", "piéton\n车\n")
+    script = f"""if True:
+        import radarbench as rb
+        (record,) = rb.run("heatmaps", {str(finder)!r}, data="boxes", quiet=True)
+        rb.export_data("heatmaps", "out", "voc", data="boxes"), rb.site("site"), rb.submit(record)
+        assert rb.load_data("heatmaps", data="out").spec.classes == ("pi\\xe9ton", "\\u8f66")
+    """
+    strict = ["-X", "warn_default_encoding", "-W", "always::EncodingWarning"]
+    done = subprocess.run([sys.executable, *strict, "-c", script], check=True, capture_output=True, text=True)
+    assert [line for line in done.stderr.splitlines() if "EncodingWarning" in line and "site-packages" not in line] == []

@@ -42,9 +42,14 @@ def plain_miss_rate(truth, found):
 def test_the_miss_rate_follows_the_protocol_also_when_reweighted(seed):
     random = np.random.RandomState(seed)
     corners = [random.uniform(0, 40, (random.randint(not n, 4), 2)) for n in range(30)]
-    truth = [rb.Boxes(np.c_[c, c + 20], [0] * len(c), ignore=(random.rand(len(c)) < 0.3) * (n > 0)) for n, c in enumerate(corners)]
+    truth = [
+        rb.Boxes(np.c_[c, c + 20], [0] * len(c), ignore=(random.rand(len(c)) < 0.3) * (n > 0))
+        for n, c in enumerate(corners)
+    ]
     moved = [np.tile(c, (2, 1))[random.rand(2 * len(c)) < 0.5] for c in corners]
-    found = [rb.Boxes(np.c_[c, c + 20] + random.normal(0, 2, (len(c), 4)), [0] * len(c), random.rand(len(c))) for c in moved]
+    found = [
+        rb.Boxes(np.c_[c, c + 20] + random.normal(0, 2, (len(c), 4)), [0] * len(c), random.rand(len(c))) for c in moved
+    ]
     weights, light = np.r_[1, random.randint(3, size=29)], np.array(["day", "night"] * 15)
     figures = MissRateScorer(truth, found, 1, 0.5, light).weighted(np.array([np.ones(30), weights])).overall
     repeated = [[part[row] for row in np.arange(30).repeat(weights)] for part in (truth, found)]
@@ -63,7 +68,7 @@ def test_the_published_kaist_figures(cli, shared):
     for name, expected in golden.items():
         records.append(cli.json(*line, "--predictions", shared / "kaist/results" / name))
         assert [100 * records[-1]["metrics"][rate]["value"] for rate in RATES] == pytest.approx(expected, abs=1e-4)
-    assert [row["model"] for row in cli.json("leaderboard", "--task", "pedestrians", "--like", records[0]["id"])][0] == "MLPD_result"
+    assert cli.json("leaderboard", "--task", "pedestrians", "--like", records[0]["id"])[0]["model"] == "MLPD_result"
     compared = cli.json("compare", records[0]["id"], records[-1]["id"])
     assert compared["better"] is None and "within the test set's noise" in compared["verdict"]
 
@@ -83,11 +88,23 @@ def test_kaists_folders_lists_and_text_labels(cli):
         Image.new("RGB", (640, 512)).save(f"kaist/images/{video}/lwir/{name}.jpg")
         Image.effect_noise((640, 512), 50).save(f"kaist/images/{video}/visible/{name}.jpg")
         rows = ["person 100 99 30 60 1", "person 200 99 30 54 0", "people 300 99 30 60 0", "person 2 99 30 60 0"]
-        write(f"kaist/annotations_paired/{video}/visible/{name}.txt", "% bbGt version=3\n" + " 0 0 0 0 0 0\n".join([*rows, ""]))
+        write(
+            f"kaist/annotations_paired/{video}/visible/{name}.txt",
+            "% bbGt version=3\n" + " 0 0 0 0 0 0\n".join([*rows, ""]),
+        )
     write("kaist/imageSets/train-all-02.txt", f"{frames[0]}\n{frames[2]}\n")
     dataset = rb.load_data("pedestrians", data="kaist", size=64)
-    assert dataset.splits.tolist() == ["train", "train", "test"] and dataset.tags["light"].tolist() == ["day", "night", "night"]
-    assert dataset.y[0].xyxy[~dataset.y[0].ignore].tolist() == [[100, 99, 130, 159]] and dataset.x.shape == (3, 4, 64, 64)
+    assert dataset.splits.tolist() == ["train", "train", "test"] and dataset.tags["light"].tolist() == [
+        "day",
+        "night",
+        "night",
+    ]
+    assert dataset.y[0].xyxy[~dataset.y[0].ignore].tolist() == [[100, 99, 130, 159]] and dataset.x.shape == (
+        3,
+        4,
+        64,
+        64,
+    )
     line = ("score", "--task", "pedestrians", "--data", "kaist", "--predictions")
     assert cli.json(*line, write("none.txt", ""))["metrics"]["miss_rate"]["value"] == 1
     assert cli.json(*line, write("one.txt", "1,100,99,30,60,0\n"))["metrics"]["miss_rate_night"]["value"] < 1e-9
@@ -98,7 +115,9 @@ def test_paired_folders_need_partners_of_one_size(cli):
         pair(f"set/visible/{seed}.png", f"set/infrared/{seed}.png", seed)
         write(f"set/labels/{seed}.txt", "0 .5 .5 .25 .5")
     dataset = rb.load_data("pedestrians", data="set")
-    assert (dataset.x[2, 3, :48] == Image.open("set/infrared/2.png")).all() and dataset.y[2].xyxy.tolist() == [[24, 12, 40, 36]]
+    assert (dataset.x[2, 3, :48] == Image.open("set/infrared/2.png")).all() and dataset.y[2].xyxy.tolist() == [
+        [24, 12, 40, 36]
+    ]
     audit = ("audit", "--task", "pedestrians", "--data", "set")
     pair("set/visible/1.png", "set/infrared/1.png", size=(32, 24))
     assert "1.png is 64x48, but its partner" in cli.refusal(*audit)
@@ -114,13 +133,20 @@ def test_llvip_has_its_published_counts(shared):
 def test_the_fusion_weight_moves_to_infrared_as_the_visible_image_goes_dark():
     dataset = rb.load_data("pedestrians", "simulated[scenes=6,night=0,fog=0]")
     pairs = torch.tensor(dataset.x[::5]) / 255
-    weights = [infrared_weight(pairs * torch.tensor([light] * 3 + [1])[:, None, None]) for light in (1, 0.3, 0.1, 0.02, 0)]
+    weights = [
+        infrared_weight(pairs * torch.tensor([light] * 3 + [1])[:, None, None]) for light in (1, 0.3, 0.1, 0.02, 0)
+    ]
     assert (torch.stack(weights).diff(dim=0) > 0).all() and weights[0].mean() < 0.55 and weights[-1].min() > 0.99
 
 
 def test_version_1_is_frozen():
     dataset = rb.load_data("pedestrians", "simulated[scenes=40]")
-    summary = [dataset.x[:, :3].mean(), dataset.x[:, 3].mean(), sum(map(len, dataset.y)), (dataset.tags["light"] == "night").sum()]
+    summary = [
+        dataset.x[:, :3].mean(),
+        dataset.x[:, 3].mean(),
+        sum(map(len, dataset.y)),
+        (dataset.tags["light"] == "night").sum(),
+    ]
     assert summary == pytest.approx([79.935, 77.629, 379, 90], abs=0.05)
 
 
@@ -134,7 +160,9 @@ def test_any_detector_runs_on_pairs_and_predicts_on_new_ones(cli, model):
 
 
 def test_a_lower_miss_rate_ranks_higher(cli):
-    write("oracle.py", """
+    write(
+        "oracle.py",
+        """
         import radarbench as rb
 
         @rb.model("oracle", kind="detection")
@@ -149,7 +177,8 @@ def test_a_lower_miss_rate_ranks_higher(cli):
                 known = rb.load_data("pedestrians", "simulated[scenes=6]")
                 truth = {x.tobytes(): boxes[: 0 if self.blind else None] for x, boxes in zip(known.x, known.y)}
                 return [truth[x.tobytes()] for x in test.x]
-        """)
+        """,
+    )
     (record, _) = cli.json("run", *SMALL, "--model", "oracle.py[blind=true]", "--model", "oracle.py")
     rows = cli.json("leaderboard", "--task", "pedestrians", "--like", record["id"])
     assert [(row["model"], round(row["miss_rate"])) for row in rows] == [("oracle", 0), ("oracle[blind=True]", 1)]

@@ -170,5 +170,7 @@ def test_looking_loads_no_heavy_library(arguments):
 
 
 def test_a_board_loads_no_library_for_learning():
-    imported = {line.split("|")[-1].strip() for line in command("leaderboard", "--task", "heatmaps").stderr.splitlines()}
+    imported = {
+        line.split("|")[-1].strip() for line in command("leaderboard", "--task", "heatmaps").stderr.splitlines()
+    }
     assert "pydantic" in imported and not imported & {"torch", "sklearn", "pandas", "matplotlib"}

@@ -16,7 +16,9 @@ FIXTURES = Path(__file__).parent / "schema1"
 
 @pytest.fixture
 def submitted(cli, boxes_folder, finder):
-    records = cli.json("run", "--task", "heatmaps", "--data", boxes_folder, "--model", f"{finder}[jitter=2]", "--seeds", 2)
+    records = cli.json(
+        "run", "--task", "heatmaps", "--data", boxes_folder, "--model", f"{finder}[jitter=2]", "--seeds", 2
+    )
     made = cli.json("submit", records[0]["id"], "--author", "A. Team", "--code", "https://example.org/code")
     assert len(made["folders"]) == 2
     return Path(made["folders"][0])
@@ -32,7 +34,15 @@ def edit(folder, change, reseal=False):
 
 def test_a_submission_holds_the_source_and_nothing_of_this_machine(cli, submitted, tmp_path):
     files = sorted(file.relative_to(submitted).as_posix() for file in submitted.rglob("*") if file.is_file())
-    assert files == ["SHA256SUMS", "parts.npz", "predictions.json.gz", "record.json", "resamples.npz", "source/finder.py", "submission.json"]
+    assert files == [
+        "SHA256SUMS",
+        "parts.npz",
+        "predictions.json.gz",
+        "record.json",
+        "resamples.npz",
+        "source/finder.py",
+        "submission.json",
+    ]
     assert json.loads((submitted / "submission.json").read_text())["requirements"][0].startswith("numpy==")
     assert not any(tmp_path.name.encode() in (submitted / name).read_bytes() for name in files)
     assert cli.json("submit", submitted)["folders"] == []
@@ -42,7 +52,9 @@ def test_a_path_in_a_setting_is_cut_to_its_name(cli, guess, table, tmp_path):
     (record,) = rb.run("range-doppler", f"{guess}[fault={tmp_path}/notes.txt]", data=table, quiet=True)
     published = read_record(Path(rb.submit(record).folders[0]))
     assert (published.model.label, published.model.params["fault"]) == ("guess[fault=notes.txt]", "notes.txt")
-    (record,) = rb.run("range-doppler", write(guess, guess.read_text() + "DATA = '/home/someone/x'\n"), data=table, quiet=True)
+    (record,) = rb.run(
+        "range-doppler", write(guess, guess.read_text() + "DATA = '/home/someone/x'\n"), data=table, quiet=True
+    )
     assert "home folder" in cli.refusal("submit", record.id)
 
 
@@ -70,7 +82,10 @@ def truncated(name):
 @pytest.mark.parametrize(
     ("tamper", "cause"),
     [
-        (lambda f: edit(f, lambda r: r["metrics"]["map50_95"].update(value=0.99), True), "map50_95 is 0.99 in the record, but pycocotools"),
+        (
+            lambda f: edit(f, lambda r: r["metrics"]["map50_95"].update(value=0.99), True),
+            "map50_95 is 0.99 in the record, but pycocotools",
+        ),
         (lambda f: edit(f, lambda r: r["metrics"]["map50_95"].update(low=0.1), True), "metrics.map50_95.low is 0.1"),
         (lambda f: edit(f, lambda r: r["cost"].update(params=1)), "record.json was edited"),
         (lambda f: edit(f, lambda r: r["board"]["budget"].update(samples=5), True), "board's id does not follow"),
@@ -95,7 +110,9 @@ def test_reproduce_tells_identical_from_near_and_different(cli, submitted, boxes
     text = finder.read_text()
     near = cli.json(*line, "--model", write(finder, text.replace("[random.rand()]", "[random.rand() / 2]")))
     assert near["outcome"] == "within the interval" and "The code has changed" in near["notes"][0]
-    assert "different" in cli(*line, "--model", write(finder, text.replace("uniform(-1, 1", "uniform(1, 3")), expect=1).out
+    assert (
+        "different" in cli(*line, "--model", write(finder, text.replace("uniform(-1, 1", "uniform(1, 3")), expect=1).out
+    )
     cli("verify", submitted)
 
 
@@ -105,4 +122,6 @@ def test_records_in_schema_1_stay_readable(cli):
     for folder in FIXTURES.iterdir():
         stored = json.loads((folder / "record.json").read_text("utf-8"))
         assert stored.items() <= read_record(folder).to_json().items()
-        assert cli.json("leaderboard", "--task", stored["task"], "--like", folder, "--runs", FIXTURES)[0]["runs"] == [stored["id"]]
+        assert cli.json("leaderboard", "--task", stored["task"], "--like", folder, "--runs", FIXTURES)[0]["runs"] == [
+            stored["id"]
+        ]

@@ -18,11 +18,15 @@ def truth(*boxes, images=2):
     """Labels alone: each box as (image, bbox), with ids from 0."""
     listed = [{"id": n, "file_name": f"{n}.png", "width": 99, "height": 99} for n in range(images)]
     annotations = [{"id": n, "image_id": i, "category_id": 1, "bbox": box} for n, (i, box) in enumerate(boxes)]
-    return write("truth.json", json.dumps({"images": listed, "annotations": annotations, "categories": [{"id": 1, "name": "a"}]}))
+    return write(
+        "truth.json", json.dumps({"images": listed, "annotations": annotations, "categories": [{"id": 1, "name": "a"}]})
+    )
 
 
 def results(*rows):
-    return write("found.json", json.dumps([{"image_id": i, "category_id": 1, "bbox": b, "score": s} for i, b, s in rows]))
+    return write(
+        "found.json", json.dumps([{"image_id": i, "category_id": 1, "bbox": b, "score": s} for i, b, s in rows])
+    )
 
 
 def line(data, predictions, task="heatmaps"):
@@ -75,7 +79,10 @@ def test_every_format_gives_one_score_and_it_shows_beside_the_board(cli, boxes_f
     for file, name, score, x1, y1, x2, y2 in rb.predict(own["path"], boxes_folder / "images/test", 0).values.tolist():
         label, box = ["dim", "bright"].index(name), [x1, y1, x2 - x1, y2 - y1]
         rows.append({"image_id": Path(file).stem, "category_id": label + 1, "bbox": box, "score": score})
-        write(f"yolo/{Path(file).stem}.txt", f"{label} {(x1 + x2) / 128} {(y1 + y2) / 96} {box[2] / 64} {box[3] / 48} {score}")
+        write(
+            f"yolo/{Path(file).stem}.txt",
+            f"{label} {(x1 + x2) / 128} {(y1 + y2) / 96} {box[2] / 64} {box[3] / 48} {score}",
+        )
     for predictions in ("table.csv", "yolo", write("coco.json", json.dumps(rows))):
         record = cli.json(*line(boxes_folder, predictions), "--bflops", 2.5)
         assert record["metrics"]["map50_95"] == pytest.approx(own["metrics"]["map50_95"])
@@ -95,28 +102,47 @@ def test_a_model_trained_on_an_export_is_scored_on_the_simulators_board(cli):
     data = ("--task", "heatmaps", "--dataset", "simulated[recordings=10]")
     cli("data", "export", *data, "--out", "out", "--format", "coco")
     boxes = json.loads(Path("out/annotations/instances_test.json").read_text())["annotations"]
-    record = cli.json("score", *data, "--predictions", write("p.json", json.dumps([b | {"score": 1} for b in boxes])), "--first-class", 1)
-    assert values(record)["map50_95"] == 1 and record["dataset"]["simulated"] and record["dataset"]["counts"]["test"] == 30
+    record = cli.json(
+        "score",
+        *data,
+        "--predictions",
+        write("p.json", json.dumps([b | {"score": 1} for b in boxes])),
+        "--first-class",
+        1,
+    )
+    assert (
+        values(record)["map50_95"] == 1 and record["dataset"]["simulated"] and record["dataset"]["counts"]["test"] == 30
+    )
 
 
 def test_noisy_boxes_on_ssdds_labels_equal_pycocotools(cli, shared):
     document, random = json.loads((shared / "ssdd/val.json").read_text()), np.random.RandomState(0)
-    rows = [a | {"bbox": (a["bbox"] * random.uniform(0.97, 1.03, 4)).tolist(), "score": random.rand()} for a in document["annotations"]]
+    rows = [
+        a | {"bbox": (a["bbox"] * random.uniform(0.97, 1.03, 4)).tolist(), "score": random.rand()}
+        for a in document["annotations"]
+    ]
     record = cli.json(*line(write("val.json", json.dumps(document)), write("p.json", json.dumps(rows))))
 
     def boxes(listed):
         own = [[a for a in listed if a["image_id"] == image["id"]] for image in document["images"]]
         corners = [[[x, y, x + w, y + h] for x, y, w, h in (a["bbox"] for a in each)] for each in own]
-        return [rb.Boxes(c, [0] * len(c), [a.get("score", 1) for a in each]) for c, each in zip(corners, own, strict=True)]
+        return [
+            rb.Boxes(c, [0] * len(c), [a.get("score", 1) for a in each]) for c, each in zip(corners, own, strict=True)
+        ]
 
-    assert values(record)["map50_95"] == pytest.approx(coco_ap(boxes(document["annotations"]), boxes(rows), 1).mean(), abs=1e-9)
+    assert values(record)["map50_95"] == pytest.approx(
+        coco_ap(boxes(document["annotations"]), boxes(rows), 1).mean(), abs=1e-9
+    )
 
 
 @pytest.fixture
 def segments():
     random = np.random.RandomState(0)
     labels, rows = random.randint(2, size=60), ["segment_id,track_id,date_index,snr_type,target_type"]
-    write("truth.csv", "\n".join(rows + [f"{n},{n // 2},3,HighSNR,{('animal', 'human')[y]}" for n, y in enumerate(labels)]))
+    write(
+        "truth.csv",
+        "\n".join(rows + [f"{n},{n // 2},3,HighSNR,{('animal', 'human')[y]}" for n, y in enumerate(labels)]),
+    )
     scores = (labels + random.normal(0, 1, 60)).clip(0, 1).round(3)
     return labels, scores, [f"{n},{scores[n]}" for n in random.permutation(60)]
 
@@ -144,7 +170,9 @@ def test_faulty_probabilities_are_refused_by_name(cli, segments, change, cause):
 
 
 def test_one_class_has_no_auc_and_is_never_ranked(cli):
-    record = cli.json(*line(write("t.csv", "id,label\na,0\nb,0"), write("p.csv", "id,p_1,p_0\nb,.2,.8\na,.6,.4"), "mafat"))
+    record = cli.json(
+        *line(write("t.csv", "id,label\na,0\nb,0"), write("p.csv", "id,p_1,p_0\nb,.2,.8\na,.6,.4"), "mafat")
+    )
     assert (values(record)["roc_auc"], values(record)["accuracy"]) == (None, 0.5)
     (row,) = cli.json("leaderboard", "--task", "mafat", "--like", record["id"])
     assert row["rank"] is None and "no score" in row["unranked"]

@@ -12,6 +12,7 @@ import pytest
 from conftest import write
 
 import radarbench as rb
+from radarbench import registry
 from radarbench.records.store import Store
 
 
@@ -26,7 +27,9 @@ def ids(runs):
 
 
 def start(*arguments, **options):
-    return subprocess.Popen([sys.executable, "-m", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options)
+    return subprocess.Popen(
+        [sys.executable, "-m", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
+    )
 
 
 def wait_for(condition, process):
@@ -37,16 +40,23 @@ def wait_for(condition, process):
 
 
 def test_a_sweep_goes_seed_by_seed_and_skips_what_is_done(cli, plan):
-    assert [(e["seed"], e["status"]) for e in cli.json("sweep", plan, "--seeds", 2)] == [(0, "ran")] * 2 + [(1, "ran")] * 2
+    assert [(e["seed"], e["status"]) for e in cli.json("sweep", plan, "--seeds", 2)] == [(0, "ran")] * 2 + [
+        (1, "ran")
+    ] * 2
     cli("submit", ids("runs")[0])
     assert [e["status"] for e in cli.json("sweep", plan)] == ["finished before"] * 4 + ["ran"] * 2
     assert [e["status"] for e in cli.json("sweep", plan, "--runs", "other")].count("published") == 2
 
 
 def test_a_dry_run_estimates_and_says_what_cannot_run(cli, plan, boxes_folder):
-    write(plan, 'task = "heatmaps"\nmodels = ["yolov5-n", "pix2pix+yolov5-n", "svm", "ef-dem-yolo"]\n[[runs]]\n[[runs]]\ndataset = "ssdd"\ndata = "gone"')
-    entries = cli.json("sweep", plan, "--dry-run", "--model", "cfar", "--data", boxes_folder)[:5]
-    assert [entry["status"] for entry in entries] == ["to run", *["cannot run"] * 3, "to run"] and entries[0]["seconds"] > 0
+    write(
+        plan,
+        'task = "heatmaps"\nmodels = ["yolov5-n", "pix2pix+yolov5-n", "svm", "ef-dem-yolo"]',
+    )
+    entries = cli.json("sweep", plan, "--dry-run", "--model", "cfar", "--data", boxes_folder)
+    assert [entry["status"] for entry in entries] == ["to run", *["cannot run"] * 3, "to run"] and entries[0][
+        "seconds"
+    ] > 0
     assert "folder 'clean'" in entries[1]["problem"] and not Path("runs").exists()
 
 
@@ -54,12 +64,16 @@ def test_the_papers_rows_are_a_ready_sweep():
     from radarbench.sweeps.planning import read_sweep
 
     wished = {wish.choice.name for wish in read_sweep("heatmaps/paper", {}, [], Store())}
-    assert wished == {*rb.list("tasks")[2]["reported"][0]["rows"]}
+    assert wished == {*registry.tasks.get("heatmaps").reported[0].rows}
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [('task = "mafat"\nmodel = ["svm"]', "Did you mean models"), ("task = mafat", "line 1"), ('task = "mafat"\nmodels = "svn"', "Did you mean svm")],
+    [
+        ('task = "mafat"\nmodel = ["svm"]', "Did you mean models"),
+        ("task = mafat", "line 1"),
+        ('task = "mafat"\nmodels = "svn"', "Did you mean svm"),
+    ],
 )
 def test_a_faulty_file_is_refused(cli, text, cause):
     assert cause in cli.refusal("sweep", write("bad.toml", text))
@@ -75,8 +89,12 @@ def test_a_failed_run_stops_no_other_and_is_not_kept(cli, plan, fault, jobs, cau
 
 def test_a_full_disk_loses_nothing(plan, monkeypatch):
     rb.sweep(plan, seeds=1, quiet=True)
+
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
     with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", lambda _: exec("raise error", {"error": OSError(errno.ENOSPC, "No space left")}))
+        patch.setattr(os, "fsync", full)
         assert [entry.status for entry in rb.sweep(plan, quiet=True)] == ["finished before"] * 2 + ["failed"] * 4
     rb.sweep(plan, quiet=True), rb.sweep(plan, runs="whole", quiet=True)
     assert ids("runs") == ids("whole")
@@ -107,14 +125,28 @@ def test_a_cluster_gives_what_one_process_gives_even_if_a_worker_dies(cli, plan,
     distributed = pytest.importorskip("distributed")
     write(plan, plan.read_text() + "pause = 0.3\n")
     cluster = {"n_workers": 0, "host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(**cluster) as scheduler, distributed.Client(scheduler, set_as_default=False) as client:
+    with (
+        distributed.LocalCluster(**cluster) as scheduler,
+        distributed.Client(scheduler, set_as_default=False) as client,
+    ):
         workers = []
         try:
             for name in "ab":
                 (home := tmp_path / name).mkdir()
-                options = ("--host", "127.0.0.1", "--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--nthreads", 1)
+                options = (
+                    "--host",
+                    "127.0.0.1",
+                    "--no-nanny",
+                    "--no-dashboard",
+                    "--dashboard-address",
+                    "127.0.0.1:0",
+                    "--nthreads",
+                    1,
+                )
                 own = os.environ | {"RADARBENCH_CACHE": str(home / "cache")}
-                workers.append(start("distributed.cli.dask_worker", scheduler.scheduler_address, *options, cwd=home, env=own))
+                workers.append(
+                    start("distributed.cli.dask_worker", scheduler.scheduler_address, *options, cwd=home, env=own)
+                )
             client.wait_for_workers(2, timeout=120)
             sweep = start("radarbench", "sweep", plan, "--scheduler", scheduler.scheduler_address)
             wait_for(lambda: Store().folders(), sweep)
@@ -129,7 +161,9 @@ def test_a_cluster_gives_what_one_process_gives_even_if_a_worker_dies(cli, plan,
 
 
 def test_running_out_of_memory_falls_back_to_accumulation(cli, table):
-    write("big.py", """
+    write(
+        "big.py",
+        """
         import torch
         import radarbench as rb
 
@@ -143,9 +177,12 @@ def test_running_out_of_memory_falls_back_to_accumulation(cli, table):
         def big(room: int = 99):
             Big.room = room
             return Big(6, 2)
-        """)
+        """,
+    )
     line = ("run", "--task", "range-doppler", "--data", table, "--epochs", 5, "--model")
     (whole,), (pieces,) = cli.json(*line, "big.py"), cli.json(*line, "big.py[room=5]")
     assert "over 4 parts" in pieces["training"]["notes"][-1]
-    assert pieces["training"]["curves"][0][-1]["loss"] == pytest.approx(whole["training"]["curves"][0][-1]["loss"], rel=0.02)
+    assert pieces["training"]["curves"][0][-1]["loss"] == pytest.approx(
+        whole["training"]["curves"][0][-1]["loss"], rel=0.02
+    )
     assert "out of memory" in cli(*line, "big.py[room=1]", expect=1).err

@@ -138,7 +138,7 @@ def test_weights_never_run_code_and_must_fit(cli, boxes_folder, small):
     torch.save({"other": torch.ones(3)}, "other.pt")
     torch.save({"model": {}, "epoch": 3}, "nested.pt")
     assert "could run code" in refusal("trap.pt") and not Path("sprung").exists()
-    assert "none of its 1 tensors fits" in refusal("other.pt") and "not a plain state dict" in refusal("nested.pt")
+    assert "has no counterpart" in refusal("other.pt") and "not a plain state dict" in refusal("nested.pt")
     assert "damaged" in refusal(write("cut.safetensors", "abc"))
 
 

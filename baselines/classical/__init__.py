@@ -54,7 +54,7 @@ def extra_trees(spec: rb.Spec, trees: int = 200) -> "OnRealView":
     return Forest(ExtraTreesClassifier(int(_positive("trees", trees)), class_weight=_balance(spec)), spec)
 
 
-def _standardised(spec: rb.Spec, *stages: Any) -> Any:
+def _standardised(spec: rb.Spec, *stages: Any) -> "OnRealView":
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 

@@ -41,7 +41,9 @@ class HeatNet(Yolo):
         column, row = cells.long().unbind(-1)
         valid = (column >= 0) & (column < columns) & (row >= 0) & (row < rows) & targets.present[..., None]
         index = (row * columns + column) * valid
-        nearness = (-0.5 * ((cells - centre) / (SPREAD * size).clamp(X("MINS", 0.4), REACH / 2)).square().sum(-1)).exp() * valid
+        nearness = (
+            -0.5 * ((cells - centre) / (SPREAD * size).clamp(X("MINS", 0.4), REACH / 2)).square().sum(-1)
+        ).exp() * valid
         nearness = nearness / nearness.amax(-1, keepdim=True).clamp(min=1e-9)
 
         flat = logits.flatten(1, 2)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
@@ -14,10 +15,38 @@ WIDTHS = (40, 112, 160)
 
 # Kernel, expanded width, output width, stride, and whether it has attention: the paper's layers 2 to 16.
 STAGES = (
-    ((3, 16, 16, 1, 0), (3, 64, 24, 2, 0), (3, 72, 24, 1, 0), (5, 72, 40, 2, 1), (5, 120, 40, 1, 1), (5, 120, 40, 1, 1)),
-    ((3, 240, 80, 2, 0), (3, 200, 80, 1, 0), (3, 184, 80, 1, 0), (3, 184, 80, 1, 0), (3, 480, 112, 1, 1), (3, 672, 112, 1, 1)),
+    (
+        (3, 16, 16, 1, 0),
+        (3, 64, 24, 2, 0),
+        (3, 72, 24, 1, 0),
+        (5, 72, 40, 2, 1),
+        (5, 120, 40, 1, 1),
+        (5, 120, 40, 1, 1),
+    ),
+    (
+        (3, 240, 80, 2, 0),
+        (3, 200, 80, 1, 0),
+        (3, 184, 80, 1, 0),
+        (3, 184, 80, 1, 0),
+        (3, 480, 112, 1, 1),
+        (3, 672, 112, 1, 1),
+    ),
     ((5, 672, 160, 2, 1), (5, 960, 160, 1, 1), (5, 960, 160, 1, 1)),
 )
+
+
+class Depthwise(nn.Module):
+    """A filter on each channel. On a CPU only the plain 3x3 is quick in bf16, so the others run in fp32."""
+
+    def __init__(self, width: int, kernel: int, stride: int, act: Activation):
+        super().__init__()
+        self.conv, self.plain = Conv(width, width, kernel, stride, act, groups=width), (kernel, stride) == (3, 1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        as_it_comes = self.plain or x.device.type != "cpu"
+        with nullcontext() if as_it_comes else torch.autocast("cpu", enabled=False):
+            filtered: Tensor = self.conv(x if as_it_comes else x.float())
+        return filtered.to(x.dtype)
 
 
 class Gate(nn.Module):
@@ -52,7 +81,7 @@ class Bneck(nn.Module):
         self.residual = stride == 1 and c_in == c_out
         self.layers = nn.Sequential(
             *([Conv(c_in, wide, act=act)] if wide != c_in else []),
-            Conv(wide, wide, kernel, stride, act, groups=wide),
+            Depthwise(wide, kernel, stride, act),
             *([Gate(*(judge(wide) for judge in judges))] if attends else []),
             Conv(wide, c_out, act=nn.Identity),
         )

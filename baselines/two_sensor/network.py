@@ -15,7 +15,7 @@ from ..yolo.detector import AnchorDetector
 from ..yolo.head import Predictor
 from ..yolo.loss import AnchorLoss
 from ..yolo.panet import STRIDES, Panet, leaky
-from .backbone import WIDTHS, MobileNet
+from .backbone import WIDTHS, Depthwise, MobileNet
 from .sensors import INFRARED, VISIBLE, check_paired
 
 NECK_WIDTH = 72
@@ -42,7 +42,7 @@ RUNGS = {
 
 def separable(c_in: int, c_out: int, stride: int = 1) -> nn.Module:
     """The paper's DBL: a 3x3 filter on each channel, and then a 1x1 across them."""
-    return nn.Sequential(Conv(c_in, c_in, 3, stride, LEAKY, groups=c_in), Conv(c_in, c_out, act=LEAKY))
+    return nn.Sequential(Depthwise(c_in, 3, stride, LEAKY), Conv(c_in, c_out, act=LEAKY))
 
 
 def entropy(images: Tensor) -> Tensor:

@@ -89,6 +89,7 @@ def _collect(
             first = min([node.lineno, *(own.lineno for own in getattr(node, "decorator_list", ()))])
             explained = isinstance(following, ast.Expr) and isinstance(following.value, ast.Constant)
             text = "\n".join(lines[first - 1 : (following if explained and following else node).end_lineno])
+            text = re.sub(r' -> "[\w.]+":', ":", text)  # its type is imported only for type checkers
             text = re.sub(r"(?m)(?<=^ {4}from )\.\S*", lambda relative: resolve_name(relative[0], family), text)
             known |= {name: Definition(name, text, _names_in(node)) for name in names if name not in known}
 

@@ -64,7 +64,11 @@ def frontier_chart(board: Ranking) -> list[Chart]:
         if own and own[0].frontier:
             series.append(Series("", np.repeat(x, 2)[1:].tolist(), np.repeat(y, 2)[:-1].tolist(), style="guide"))
         series += [Series(name, x, y, ends, "points", [row.newest.model.label for row in own])] * bool(own)
-    return [Chart("Accuracy against cost", board_title(board), "BFLOPs", title(metric), series, log_x=True)] if rows else []
+    return (
+        [Chart("Accuracy against cost", board_title(board), "BFLOPs", title(metric), series, log_x=True)]
+        if rows
+        else []
+    )
 
 
 def curve_charts(sort: str, records: Sequence[Record]) -> list[Chart]:
@@ -79,7 +83,11 @@ def curve_charts(sort: str, records: Sequence[Record]) -> list[Chart]:
             else:
                 series.append(Series(name, POINTS.tolist(), y))
     heading, x_label, y_label = CURVES[sort]
-    return [Chart(heading, _subject(records), x_label, y_label, series, sort == MISS_RATE, sort == MISS_RATE)] if series else []
+    return (
+        [Chart(heading, _subject(records), x_label, y_label, series, sort == MISS_RATE, sort == MISS_RATE)]
+        if series
+        else []
+    )
 
 
 def learning_charts(records: Sequence[Record]) -> list[Chart]:

@@ -38,7 +38,12 @@ def markdown_text(text: str) -> str:
 
 def latex_text(text: str) -> str:
     plain = BEYOND_PDFLATEX.sub(lambda match: f"(U+{ord(match[0]):04X})", text)
-    return "".join(LATEX.get(character, character) for character in plain).replace("--", "-{}-").replace(' "', " ``").replace('"', "''")
+    return (
+        "".join(LATEX.get(character, character) for character in plain)
+        .replace("--", "-{}-")
+        .replace(' "', " ``")
+        .replace('"', "''")
+    )
 
 
 def _cells(table: Table, escape: Callable[[str], str], bold: str, small: str) -> list[list[str]]:
@@ -56,16 +61,19 @@ def _markdown(table: Table) -> str:
     rule = ["--:" if figures else ":--" for figures in table.figures]
     rows = [[*map(markdown_text, table.headers)], rule, *_cells(table, markdown_text, "**%s**", " %s")]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    return f"**{markdown_text(table.title)}**\n\n{grid}\n\n{markdown_text(' '.join([*table.notes, table.caption, table.legend]))}\n"
+    below = markdown_text(" ".join([*table.notes, table.caption, table.legend]))
+    return f"**{markdown_text(table.title)}**\n\n{grid}\n\n{below}\n"
 
 
 def _latex(table: Table) -> str:
     rows = [" & ".join(row) + r" \\" for row in _cells(table, latex_text, r"\textbf{%s}", r" {\scriptsize %s}")]
+    notes = latex_text(" ".join([*table.notes, table.legend]))
+    caption = latex_text(f"{table.title}. {table.caption}")
     lines = [
         r"% Needs \usepackage{booktabs} and \usepackage{graphicx}.",
         r"\begin{table}",
         r"\centering\small\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{latex_text(f'{table.title}. {table.caption}')}}}\smallskip",
+        rf"\caption{{{caption}}}\smallskip",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join('r' if figures else 'l' for figures in table.figures)}}}",
         r"\toprule",
@@ -74,7 +82,7 @@ def _latex(table: Table) -> str:
         *rows,
         r"\bottomrule",
         r"\end{tabular}}",
-        rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {latex_text(' '.join([*table.notes, table.legend]))}}}",
+        rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
+from unicodedata import normalize
 
 import numpy as np
 
@@ -144,7 +145,7 @@ def read_matrix(member: Member) -> Array:
 
 
 def to_number(cell: str) -> float | complex | None:
-    plain = cell.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    plain = normalize("NFKC", cell).strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
     try:
         if plain.rstrip(")").endswith(("i", "j")) and any(map(str.isdigit, plain)):
             return complex(plain.replace(" ", "").replace("i", "j"))

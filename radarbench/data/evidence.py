@@ -72,7 +72,7 @@ def gather(dataset: Dataset, pixels: bool = True) -> Evidence:
         np.savez(folder / "pairs.npz", near=near, successive=successive)
 
     columns = (dataset.digests, dataset.ids, dataset.groups == "", kinds)
-    key = digest([column.tolist() for column in columns], len(dataset.thumbnails), code_hash(consecutive))
+    key = digest([column.tolist() for column in columns], len(dataset.thumbnails), code_hash(gather))
     with np.load(cache.filled(cache.root() / "evidence" / key[:32], search) / "pairs.npz") as found:
         return Evidence(dataset, sources, found["near"], found["successive"])
 

@@ -55,7 +55,7 @@ class Meta:
         columns = {
             name: own if name in cast.values() else numbers_if_all_are(own)
             for name, own in zip(table.first_row, cells.T, strict=True)
-            if name
+            if name or name in cast.values()
         }
         names, counts = np.unique(columns[cast["id"]], return_counts=True)
         if not len(names) or counts.max() > 1 or not names[0]:
@@ -81,9 +81,8 @@ class Meta:
             first = int(doubled.argmax())
             raise InputError(f"{self.path}: '{names[first]}' and '{names[row[sample[first]]]}' are the same sample.")
         if sample.min() < 0 > row.min():
-            raise InputError(
-                f"{self.path}: no sample is named '{names[sample.argmin()]}', and no row names '{ids[int(row.argmin())]}'."
-            )
+            spare, unnamed = names[sample.argmin()], ids[int(row.argmin())]
+            raise InputError(f"{self.path}: no sample is named '{spare}', and no row names '{unnamed}'.")
         return row
 
     def column(self, role: str, row: Array, inferred: Array) -> Array:

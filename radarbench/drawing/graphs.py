@@ -44,7 +44,11 @@ def _draw(axes: Axes, chart: Chart) -> None:
         if series.intervals:
             axes.vlines(x, *zip(*series.intervals, strict=True), color=colour, linewidth=1, alpha=0.6)
     axes.set(xscale="log" if chart.log_x else "linear", yscale="log" if chart.log_y else "linear")
-    axes.set(title=textwrap.fill(printable(f"{chart.title}: {chart.subject}"), 70), xlabel=printable(chart.x_label), ylabel=chart.y_label)
+    axes.set(
+        title=textwrap.fill(printable(f"{chart.title}: {chart.subject}"), 70),
+        xlabel=printable(chart.x_label),
+        ylabel=chart.y_label,
+    )
     for axis, log in ((axes.xaxis, chart.log_x), (axes.yaxis, chart.log_y)):
         if log:
             low, high = axis.get_view_interval()

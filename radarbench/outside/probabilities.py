@@ -56,8 +56,9 @@ def _columns(path: Path, headings: list[str], spec: Spec) -> list[int]:
     if set(wanted) <= named.keys():
         return [named[name] for name in wanted]
     positive = wanted[1 if spec.positive_index is None else spec.positive_index]
-    alone = [n for n, heading in enumerate(headings) if OF_THE_POSITIVE.fullmatch(heading) or named.get(positive) == n]
+    known = spec.positive_index is not None or wanted == ["0", "1"]  # else a bare "prediction" could be of either
+    alone = [n for n, h in enumerate(headings) if (known and OF_THE_POSITIVE.fullmatch(h)) or named.get(positive) == n]
     if len(wanted) == 2 and len(alone) == 1:
         return alone
-    either = f", or one named 'prediction' for '{positive}'" if len(wanted) == 2 else ""
+    either = f", or one named 'p_{positive}'" if len(wanted) == 2 else ""
     raise InputError(f"{path} needs a column of probabilities for each of {', '.join(spec.classes)}{either}.")

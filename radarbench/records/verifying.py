@@ -55,7 +55,9 @@ def verify(
             if not (folder / PREDICTIONS).exists() and _is_shipped(record):
                 raise NotAtHand("An installed radarbench holds no predictions. Verify this in a clone.")
             key = repr((record.board.id, record.dataset.model_dump_json(), record.task))
-            arenas[key] = arenas.get(key) or arena_of(record, request)
+            # `--data` is for the runs that were named, and the user's own; not for all else that is published.
+            meant = names or folder.parent != Store.published()[0].folder
+            arenas[key] = arenas.get(key) or arena_of(record, request if meant else DataRequest())
             verdict.problems[:0] = _rescoring(record, arenas[key])
             verdict.rescored = not verdict.problems
         except NotAtHand as error:

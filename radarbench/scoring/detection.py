@@ -67,7 +67,7 @@ class DetectionScorer(Scorer):
         }
 
     def confusion(self) -> Array:
-        """At IoU 0.5 and the threshold, with what is left over matched across classes. The last class is the background."""
+        """At IoU 0.5 and the threshold. What is left over is matched across classes; the background comes last."""
         cells = self._outcomes()[1:] * [[self.classes + 1], [1]]
         return np.bincount(cells.sum(0), minlength=(self.classes + 1) ** 2).reshape(self.classes + 1, -1)
 

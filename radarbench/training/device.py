@@ -26,6 +26,13 @@ def choose_device(requested: str = "auto") -> str:
     return requested
 
 
+def seed_generators(seed: int, device: str) -> None:
+    """Only those in use: for every absent device, `torch.manual_seed` would take a stack trace."""
+    torch.default_generator.manual_seed(seed)
+    if device != "cpu":
+        torch.get_device_module(device).manual_seed(seed)
+
+
 def half_precision(device: str) -> torch.dtype | None:
     """The 16-bit type that `device` computes natively, if any: an emulated one is slower than fp32."""
     if device.startswith("cuda"):

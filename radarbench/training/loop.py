@@ -15,7 +15,7 @@ from ..contract import Array, RunContext
 from ..errors import RunError
 from ..scoring.metrics import sign
 from .checkpoint import Checkpoints, State
-from .device import autocast, half_precision
+from .device import autocast, half_precision, seed_generators
 
 WARM_UP = 0.1
 USUAL_INPUTS = 256
@@ -72,7 +72,7 @@ def train(network: nn.Module, lesson: Lesson, recipe: Recipe, run: RunContext) -
 
     losses: list[Tensor] = []
     for rows in _batches(lesson, batch, run.seed, range(state.step, steps)):
-        torch.manual_seed(int(np.random.SeedSequence([run.seed, state.step]).generate_state(1)[0]))
+        seed_generators(int(np.random.SeedSequence([run.seed, state.step]).generate_state(1)[0]), run.device)
         for group in optimiser.param_groups:
             group["lr"] = recipe.lr * group["factor"] * _schedule(state.step, steps)
         if not network.training:

@@ -109,7 +109,8 @@ def read_results(path: Path) -> Claims | None:
     )
 
 
-def _row(person: bool, x: float, y: float, width: float, height: float, occlusion: float) -> Row:
+def _row(person: bool, box: tuple[float, float, float, float], occlusion: float) -> Row:
+    x, y, width, height = box
     inside = min(x, y, SIZE[0] - x - width, SIZE[1] - y - height) >= BORDER
     return 0, x, y, x + width, y + height, not (person and height >= LEAST_HEIGHT and occlusion < 2 and inside)
 
@@ -134,7 +135,7 @@ def _from_json(file: Path) -> Iterator[tuple[str, Labels]]:
     for box in document.annotations:
         if box.image_id not in rows:
             raise InputError(f"{file}: the image_id {box.image_id} is not declared.")
-        rows[box.image_id].append(_row(box.category_id == 1 and not box.ignore, *box.bbox, box.occlusion))
+        rows[box.image_id].append(_row(box.category_id == 1 and not box.ignore, box.bbox, box.occlusion))
     for image in document.images:
         if not (frame := _frame(image.im_name)):
             raise InputError(f"{file}: '{image.im_name}' is not a name such as set06/V000/I00019.")
@@ -159,7 +160,7 @@ def _bbgt(file: Path) -> Iterator[Row]:
                 raise InputError(
                     f"{file}, line {number}: expected a label and 11 numbers, as in bbGt version 3."
                 ) from None
-            yield _row(fields[0].lower() == "person" and not ignore, x, y, width, height, occlusion)
+            yield _row(fields[0].lower() == "person" and not ignore, (x, y, width, height), occlusion)
 
 
 def _listed(export: Export) -> Mapping[str, list[str]]:

@@ -80,7 +80,13 @@ def _scene(condition: str, random: RandomState) -> tuple[Image.Image, list[Walke
         draw.rounded_rectangle([FINE * v for v in (x, bottom - height, x + width, bottom)], FINE * radius, own)
 
     for _ in range(8):  # houses
-        block(random.uniform(-20, SIDE), horizon, random.uniform(15, 50), random.uniform(15, 50), paint(random.normal(0, 12)))
+        block(
+            random.uniform(-20, SIDE),
+            horizon,
+            random.uniform(15, 50),
+            random.uniform(15, 50),
+            paint(random.normal(0, 12)),
+        )
     block(0, SIDE, SIDE, SIDE - horizon, paint(0, 80, 130))
     for bottom in np.sort(random.uniform(horizon + 5, SIDE, 7)):  # posts, bins and cars, some of them warm
         size, (wide, tall) = 0.6 * (bottom - horizon) + 10, [(0.1, 1.3), (0.35, 0.7), (1.6, 0.6)][random.randint(3)]

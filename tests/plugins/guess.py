@@ -23,5 +23,7 @@ class Guess:
         self.means = means + self.noise * np.random.RandomState(run.seed).normal(size=means.shape)
 
     def predict(self, test):
-        closeness = 1 / (1e-9 + np.square(test.x[:, None] - self.means).reshape(len(test.x), len(self.means), -1).sum(2))
+        closeness = 1 / (
+            1e-9 + np.square(test.x[:, None] - self.means).reshape(len(test.x), len(self.means), -1).sum(2)
+        )
         return closeness / closeness.sum(1, keepdims=True)

@@ -8,14 +8,16 @@ import msgspec
 import numpy as np
 
 from ...errors import InputError
-from ..documents import as_id, read_json
+from ..documents import LARGEST, as_id, read_json
 from ..files import split_named
 from ..found import class_key
+from ..members import member_at
 from ..names import Names
 from .annotations import Annotations, Entry, Row, class_list
 from .folders import Export
 
 Id = int | float | str
+NAMED_AS_LABELS = re.compile(r"^_annotations|^instances_[a-z]+\d*$")
 NO_CLASS = re.compile(r"_*(background|bg|ignore)_*")
 
 
@@ -30,8 +32,8 @@ class Annotation(msgspec.Struct):
     image_id: Id
     category_id: Id
     bbox: list[float] | None = None
-    iscrowd: bool | None = False
-    ignore: bool | None = False
+    iscrowd: bool | float | None = False
+    ignore: bool | float | None = False
 
 
 class Category(msgspec.Struct):
@@ -48,9 +50,10 @@ class Document(msgspec.Struct):
 
 def is_coco(file: Path) -> bool:
     """Exports hold other JSON too: notes, settings, results."""
-    with file.open("rb") as stream:
-        start = stream.read(2**12)
-        return start.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"{" and b'"images"' in start + stream.read()
+    if NAMED_AS_LABELS.search(file.stem):
+        return True  # whatever is in it, so that a damaged one is never passed over
+    data = member_at(file).read(LARGEST)
+    return data.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] != b"[" and b'"images"' in data
 
 
 def read_coco(export: Export, files: Sequence[Path], images_needed: bool) -> Annotations:
@@ -58,7 +61,11 @@ def read_coco(export: Export, files: Sequence[Path], images_needed: bool) -> Ann
     documents = {file: read_json(file, Document) for file in files}
     named = {class_key(c.name): c for document in documents.values() for c in _real_categories(document)}
     index = {key: number for number, key in enumerate(named)}
-    entries = [entry for file, document in documents.items() for entry in _entries(export, file, document, index)]
+    entries = [
+        entry
+        for file, document in documents.items()
+        for entry in _entries(export, file, document, index, images_needed)
+    ]
 
     absent = [entry for entry in entries if not entry.image]
     if absent and images_needed and len(absent) < len(entries):
@@ -86,7 +93,9 @@ def _real_categories(document: Document) -> list[Category]:
     return sorted(real, key=lambda category: as_id(category.id).zfill(20))
 
 
-def _entries(export: Export, file: Path, document: Document, index: dict[str, int]) -> Iterator[Entry]:
+def _entries(
+    export: Export, file: Path, document: Document, index: dict[str, int], images_needed: bool
+) -> Iterator[Entry]:
     label_of = {as_id(category.id): index.get(class_key(category.name)) for category in document.categories}
     rows: dict[str, list[Row]] = {as_id(image.id): [] for image in document.images}
     if len(rows) < len(document.images):
@@ -103,7 +112,13 @@ def _entries(export: Export, file: Path, document: Document, index: dict[str, in
 
     own = next(filter(None, map(split_named, re.split(r"[-_.]", file.stem))), "") or export.split_of(file.parent)
     names = [image.file_name or as_id(image.id) for image in document.images]
-    for image, name, path in zip(document.images, names, _located(export, file, own, names), strict=True):
+    try:
+        paths = _located(export, file, own, names)
+    except InputError:
+        if images_needed:
+            raise
+        paths = [None] * len(names)  # unrelated pictures near a file of labels
+    for image, name, path in zip(document.images, names, paths, strict=True):
         yield Entry(
             name=export.name(path) if path else name.replace("\\", "/"),
             image=path,

@@ -10,12 +10,12 @@ from defusedxml.ElementTree import fromstring
 
 from ...errors import InputError
 from ..delimited import to_number
-from ..files import LARGEST_TEXT
 from ..found import class_key
 from ..members import member_at
 from .annotations import Annotations, Row, class_list
 from .folders import Export
 
+LARGEST = 2**23
 CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
 
@@ -53,7 +53,7 @@ def read_voc(export: Export) -> Annotations:
 
 def _parsed(file: Path) -> Element:
     try:
-        root = fromstring(member_at(file).read(LARGEST_TEXT).strip() or b"<annotation/>")
+        root = fromstring(member_at(file).read(LARGEST).strip() or b"<annotation/>")
     except DefusedXmlException as error:
         raise InputError(f"{file} declares XML entities, which are never expanded. Remove its DOCTYPE.") from error
     except (ParseError, LookupError, ValueError) as error:

@@ -3,12 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from ...errors import InputError
 from ...spec import MOST_CLASSES
 from ..members import read_text
-from .annotations import FRACTIONS, OVERRUN, Annotations, Row
+from .annotations import FRACTIONS, MOST_BOXES, OVERRUN, Annotations, Row
 from .folders import Export
 from .yolo_config import Config
 
@@ -22,7 +23,8 @@ def read_yolo(export: Export, config: Config | None, classes: tuple[str, ...]) -
     classes = classes or (config.classes() if config else ()) or export.class_names()
 
     def read(file: Path) -> tuple[list[Row], tuple[float, float]]:
-        return [(*row[:5], False) for row in read_lines(file, len(classes), export.repairs)], FRACTIONS
+        lines = islice(read_lines(file, len(classes), export.repairs), MOST_BOXES + 1)  # enough to refuse it
+        return [(*row[:5], False) for row in lines], FRACTIONS
 
     entries = export.entries(images, export.labels(".txt"), read)
     highest = max((row[0] for entry in entries for row in entry.rows), default=0)

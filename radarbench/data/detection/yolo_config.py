@@ -30,7 +30,9 @@ class Config:
         self.entries = {
             k.strip().lower(): value for k, value in (found or {}).items() if value not in ("", "null", "~")
         }
-        self.bases = [path.parent / str(self.entries.get("path", "")), path.parent]
+        if not isinstance(base := self.entries.get("path", ""), str):
+            raise InputError(f"{path}: 'path' must be a folder.")
+        self.bases = [path.parent / base, path.parent]
 
     @classmethod
     def among(cls, files: Sequence[Path], fence: Path | None) -> "Config | None":
