@@ -42,7 +42,7 @@ PUBLISHED = {
 }
 slow = pytest.mark.slow
 needs_ultralytics = pytest.mark.skipif(not find_spec("ultralytics"), reason="the ultralytics extra is not installed")
-SMALL = ["yolov7-tiny", "yolov5-n", "yolox-s", pytest.param("yolo11n", marks=needs_ultralytics)]
+SMALL = ["yolov7-tiny", "yolov5-n", "yolox-s", pytest.param("yolo11n", marks=needs_ultralytics), "heatnet"]
 LARGE = ["yolov3", "ssd", "faster-rcnn-r101", "yolov7-w6"]
 REST = sorted({*PUBLISHED, "yolov7-pm"} - {*LARGE, "yolov7-tiny", "yolov5-n", "yolox-s"})
 EXTRA = [pytest.param(name, marks=[slow, needs_ultralytics]) for name in ("yolov8n", "yolo26n")]

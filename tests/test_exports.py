@@ -282,4 +282,6 @@ def test_names_are_utf8_whatever_the_code_page(boxes_folder, finder):
     """
     strict = ["-X", "warn_default_encoding", "-W", "always::EncodingWarning"]
     done = subprocess.run([sys.executable, *strict, "-c", script], check=True, capture_output=True, text=True)
-    assert [line for line in done.stderr.splitlines() if "EncodingWarning" in line and "site-packages" not in line] == []
+    assert [
+        line for line in done.stderr.splitlines() if "EncodingWarning" in line and "site-packages" not in line
+    ] == []

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 
-@rb.model("heatnet", kind="detection", batch=8, lr=0.004)
+@rb.model("heatnet", kind="detection", batch=8, lr=0.0015)
 def heatnet(spec: rb.Spec, width: int = 16) -> "nn.Module":
     """A small position-aware network with one fine output map, and no anchors."""
     from .detector import HeatNet

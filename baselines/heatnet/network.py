@@ -1,21 +1,20 @@
 """A residual pyramid down to stride 32, gathered back into one map at stride 4."""
 
 import math
-import os
-from functools import partial
+from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 
 from ..yolo.blocks import Conv
 
-X = lambda k, d: type(d)(os.environ.get(k, d))
-STRIDE = 4
-WIDTHS = (2, 4, 6, 8)
-"""Of the stages at strides 4 to 32, in multiples of the stem's."""
+STRIDE, COARSEST = 4, 32
+WIDTHS, DEPTHS = (2, 4, 6, 8), (1, 2, 2, 2)
+"""Of the stages at strides 4 to 32; the widths in multiples of the stem's."""
 
 FIRST_SCORE = 0.01
-Relu = partial(Conv, act=partial(nn.ReLU, inplace=True) if X("RELU", 1) else nn.SiLU)
+RAMP = 0.25
+"""The position channels run from minus this to this, which is about the spread of an image's values."""
 
 
 class Residual(nn.Sequential):
@@ -26,19 +25,19 @@ class Residual(nn.Sequential):
 
 
 class Pyramid(nn.Module):
-    """Maps images to (batch, rows, columns, 4 + classes): log distances to a box's sides, and class logits."""
+    """Maps images to (batch, rows, columns, 4 + classes): log(1 + distance) to a box's sides in cells, and class logits."""
 
     def __init__(self, channels: int, classes: int, width: int):
         super().__init__()
         widths = [width * multiple for multiple in WIDTHS]
-        self.stem = Relu(channels + 2, width, 3, 2)
+        self.stem = Conv(channels + 2, width, 3, 2)
         self.stages = nn.ModuleList(
-            nn.Sequential(Relu(c_in, c_out, 3, 2), Residual(*(Relu(c_out, c_out, 3) for _ in range(depth))))
-            for c_in, c_out, depth in zip([width, *widths], widths, eval(X("DEPTH", "(1, 2, 2, 2)")), strict=False)
+            nn.Sequential(Conv(c_in, c_out, 3, 2), Residual(*(Conv(c_out, c_out, 3) for _ in range(depth))))
+            for c_in, c_out, depth in zip([width, *widths], widths, DEPTHS, strict=False)
         )
-        self.narrow = nn.ModuleList(Relu(above, own) for own, above in zip(widths, widths[1:], strict=False))
-        self.blend = nn.ModuleList(Relu(own, own, 3) for own in widths[:-1])
-        self.towers = nn.ModuleList(Relu(widths[0], widths[0], 3) for _ in range(2))
+        self.narrow = nn.ModuleList(Conv(above, own) for own, above in pairwise(widths))
+        self.blend = nn.ModuleList(Conv(own, own, 3) for own in widths[:-1])
+        self.towers = nn.ModuleList(Conv(widths[0], widths[0], 3) for _ in range(2))
         self.predictor = nn.ModuleList(nn.Conv2d(widths[0], outputs, 1) for outputs in (4, classes))
         for conv, start in zip(self.predictor, (1.0, math.log(FIRST_SCORE)), strict=True):
             nn.init.constant_(conv.get_parameter("bias"), start)
@@ -46,8 +45,8 @@ class Pyramid(nn.Module):
 
     def forward(self, images: Tensor) -> list[Tensor]:
         # Blur and level depend on range and angle, so the network is told where each pixel is.
-        ramps = (torch.linspace(-1, 1, side, device=images.device) for side in images.shape[2:])
-        place = torch.stack(torch.meshgrid(*ramps, indexing="ij")).expand(images.shape[0], -1, -1, -1) * X("POS", 0.25)
+        ramps = (torch.linspace(-RAMP, RAMP, side, device=images.device) for side in images.shape[2:])
+        place = torch.stack(torch.meshgrid(*ramps, indexing="ij")).expand(images.shape[0], -1, -1, -1)
         stages = [self.stem(torch.cat([images, place], 1).contiguous(memory_format=torch.channels_last))]
         for stage in self.stages:
             stages.append(stage(stages[-1]))
