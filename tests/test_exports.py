@@ -285,3 +285,10 @@ def test_names_are_utf8_whatever_the_code_page(boxes_folder, finder):
     assert [
         line for line in done.stderr.splitlines() if "EncodingWarning" in line and "site-packages" not in line
     ] == []
+
+
+def test_sixteen_bits_in_each_colour_are_kept():
+    cv2 = pytest.importorskip("cv2")
+    pixels = np.random.RandomState(0).randint(2**16, size=(64, 64, 3), dtype=np.uint16)
+    write("set/a.txt", "0 .5 .5 .2 .2"), cv2.imwrite("set/a.png", pixels[..., ::-1])
+    assert (read("set").x[0] == pixels.transpose(2, 0, 1)).all()

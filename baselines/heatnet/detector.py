@@ -48,7 +48,8 @@ class HeatNet(Yolo):
         slot = index * (flat.shape[-1] - 4) + targets.labels[..., None]
         wanted = torch.zeros_like(scores).scatter_reduce(1, slot.flatten(1), quality.flatten(1), "amax")
         error = cross_entropy(scores, wanted, reduction="none") * (scores.sigmoid() - wanted).square()
-        return box_loss + error.sum() / nearness.sum().clamp(min=1)
+        loss: Tensor = box_loss + error.sum() / nearness.sum().clamp(min=1)
+        return loss
 
 
 def _near_centres(targets: Targets, rows: int, columns: int) -> tuple[Tensor, Tensor, Tensor]:

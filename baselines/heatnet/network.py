@@ -25,7 +25,7 @@ class Residual(nn.Sequential):
 
 
 class Pyramid(nn.Module):
-    """Maps images to (batch, rows, columns, 4 + classes): log(1 + distance) to a box's sides in cells, and class logits."""
+    """Maps images to (batch, rows, columns, 4 + classes): log(1 + cells) to a box's sides, and class logits."""
 
     def __init__(self, channels: int, classes: int, width: int):
         super().__init__()
