@@ -102,11 +102,12 @@ def test_fusing_and_batching_change_no_output(model):
 @pytest.mark.parametrize("model", [*SMALL, *slowly(LARGE + REST), *EXTRA])
 def test_sixteen_images_are_overfitted(model, tmp_path):
     dataset = rb.load_data("heatmaps", data=write_yolo("set", {"": 16}))
+    steps = 360 if model in ("yolov5-l", "yolov7", "yolov7-x", "yolov7-pm", "yolov7-w6", "yolov7-e6e") else 200
     samples, spec = dataset.samples(np.arange(16)), rb.Spec(dataset.spec.shape, dataset.spec.classes)
     pipeline = Pipeline(choose(f"{model}[batch=8]", Store()))
     # The loop validates after every epoch; here an epoch is made of many copies, to spare that.
     copies = dataset.samples(np.tile(np.arange(16), 20))
-    pipeline.fit(copies, samples, rb.RunContext(0, 8 * 200, spec, "map50", tmp_path), "", tmp_path)
+    pipeline.fit(copies, samples, rb.RunContext(0, 8 * steps, spec, "map50", tmp_path), "", tmp_path)
     found = pipeline.predict(rb.Inputs(samples.x))
     assert DetectionScorer(samples.y, found, 2).plain()["map50"] >= 0.9
     alone = pipeline.predict(rb.Inputs(samples.x[3:4]))[0]

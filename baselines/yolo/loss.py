@@ -14,6 +14,7 @@ from .overlap import complete_iou
 
 LEVEL_WEIGHTS = {3: (4.0, 1.0, 0.4), 4: (4.0, 1.0, 0.25, 0.06)}
 AUXILIARY_WEIGHT = 0.25
+SATURATED = 3.0
 SPARSE_SCENES = 8.0
 """Raises the objectness gain. The box term is a mean over objects and this one a mean over cells, and the
 published gains balance them for mosaics of some thirty objects, where a radar image has a few."""
@@ -59,6 +60,10 @@ class AnchorLoss:
 
         fit = complete_iou(candidates.xyxy, targets.xyxy[image, owner])
         loss = self.box * ((1 - fit) * share).sum()
+
+        # A saturated box has no gradient, so it would stay wrong for good, and its object be learned as background.
+        excess = (candidates.logits[..., :4].abs() - SATURATED).clamp(min=0).sum(-1) * candidates.valid
+        loss = loss + self.box * excess.sum() / candidates.valid.sum().clamp(min=1)
 
         class_logits = candidates.logits[..., 5:]
         if (classes := class_logits.shape[-1]) > 1:
