@@ -101,7 +101,8 @@ def test_fusing_and_batching_change_no_output(model):
 
 @pytest.mark.parametrize("model", [*SMALL, *slowly(LARGE + REST), *EXTRA])
 def test_sixteen_images_are_overfitted(model, tmp_path):
-    dataset = rb.load_data("heatmaps", data=write_yolo("set", {"": 16}))
+    size = 128 if model in ("yolov7-w6", "yolov7-e6e") else 64  # at least two cells at their stride of 64
+    dataset = rb.load_data("heatmaps", data=write_yolo("set", {"": 16}), size=size)
     steps = 360 if model in ("yolov5-l", "yolov7", "yolov7-x", "yolov7-pm", "yolov7-w6", "yolov7-e6e") else 200
     samples, spec = dataset.samples(np.arange(16)), rb.Spec(dataset.spec.shape, dataset.spec.classes)
     pipeline = Pipeline(choose(f"{model}[batch=8]", Store()))
