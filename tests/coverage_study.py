@@ -39,7 +39,7 @@ def coverage(trials, resamples=bootstrap.RESAMPLES):
         drawn = bootstrap.Resamples(drawn.group, drawn.counts[: 1 + resamples])
         figures = drawn.score(DetectionScorer(*recordings(GROUPS, random), CLASSES, THRESHOLD))
         for name, values in figures.overall.items():
-            low, high = bootstrap.interval(values[1:])
+            low, high = bootstrap.interval(values[1:], GROUPS)
             covered[name] += low <= true[name] <= high
     return {name: count / trials for name, count in covered.items()}
 

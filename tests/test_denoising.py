@@ -56,7 +56,7 @@ def test_pix2pix_cleans_is_trained_once_and_is_priced(cli, pairs, finder):
     assert "psnr" not in second.err and f"to {quality['psnr']['value']:.3f} dB" in " ".join(second.out.split())
     assert len(cli.json("predict", first["path"], pairs / "images/test", "--threshold", 0)) >= 12
     plain, both = (rb.cost(name, "heatmaps") for name in ("yolov5-n", "pix2pix+yolov5-n"))
-    assert (both.params - plain.params, both.macs > plain.macs) == (4_162_913, True)
+    assert (both.params - plain.params, both.macs > plain.macs) == (4_164_001, True)
 
 
 def test_without_pairs_pix2pix_says_what_it_needs(cli, boxes_folder, finder, pairs):

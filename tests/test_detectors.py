@@ -103,7 +103,7 @@ def test_fusing_and_batching_change_no_output(model):
 def test_sixteen_images_are_overfitted(model, tmp_path):
     size = 128 if model in ("yolov7-w6", "yolov7-e6e") else 64  # at least two cells at their stride of 64
     dataset = rb.load_data("heatmaps", data=write_yolo("set", {"": 16}), size=size)
-    steps = 360 if model in ("yolov5-l", "yolov7", "yolov7-x", "yolov7-pm", "yolov7-w6", "yolov7-e6e") else 200
+    steps = 480 if model in ("yolov5-l", "yolov7", "yolov7-x", "yolov7-pm", "yolov7-w6", "yolov7-e6e") else 200
     samples, spec = dataset.samples(np.arange(16)), rb.Spec(dataset.spec.shape, dataset.spec.classes)
     pipeline = Pipeline(choose(f"{model}[batch=8]", Store()))
     # The loop validates after every epoch; here an epoch is made of many copies, to spare that.

@@ -35,7 +35,7 @@ def test_the_documented_sweep_and_commands_run(cli):
     write("my_forest.py", ADAPTERS[0]), write("my_trees.py", ADAPTERS[1])
     lines = re.findall(r"^radarbench (.*(?:backscatter|new model|my_net).*)$", text, re.MULTILINE)
     for words in (shlex.split(line, comments=True) for line in lines if "--data " not in line):
-        cli(*words, *["--epochs", 1] * (words[0] in ("run", "tune")))
+        cli(*words, *{"run": ["--epochs", 1], "tune": ["--epochs", 1], "analyse": ["--model", "knn"]}.get(words[0], ()))
     assert len(lines) > 10
 
 

@@ -7,7 +7,7 @@ from radarbench.scoring.bootstrap import Resamples, interval_over_seeds
 
 
 def test_intervals_cover_the_truth_about_as_often_as_they_claim():
-    for name, share in coverage(trials=200, resamples=200).items():
+    for name, share in coverage(trials=200, resamples=400).items():
         assert 0.90 <= share <= 0.98, name
 
 

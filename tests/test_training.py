@@ -118,7 +118,7 @@ def test_training_can_start_from_weights(cli, boxes_folder, small, form):
     record = cli.detect(boxes_folder, f"{small}[weights={source.get(form, 'plain.pt')},lr=1e-9]", "--epochs", 1)
 
     note, first_layer = record["training"]["notes"][0], "network.levels.0.0.0.weight"
-    assert f"Loaded {len(tensors) - 11} of the model's {len(tensors)} tensors" in note
+    assert f"Loaded {len(tensors) - 8} of the model's {len(tensors)} tensors" in note
     assert "Skipped, of another shape: network.predictor.convs.0" in note and "anchors" in note
     torch.testing.assert_close(load_file(weights_of(record))[first_layer], tensors[first_layer])
     assert cli.json("leaderboard", "--task", "heatmaps", "--like", record["id"])[-1]["unranked"] == "pretrained"

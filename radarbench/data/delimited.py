@@ -104,9 +104,9 @@ class Table:
     def _converted(
         self, columns: Sequence[int], header: bool, convert: Callable[[int, list[str]], Array]
     ) -> tuple[Array, list[int]]:
-        found, lines = [], []
+        found, lines, every = [], [], list(columns) == list(range(self.width))
         for line, cells in self.rows(header):
-            found.append(convert(line, cells if len(columns) == len(cells) else [cells[n] for n in columns]))
+            found.append(convert(line, cells[: self.width] if every else [cells[n] for n in columns]))
             lines.append(line)
         if not found:
             raise InputError(f"{self.place} has a header but no rows.")

@@ -48,12 +48,18 @@ class Resamples:
         )
 
 
-def interval(resampled: Array) -> tuple[float, float] | None:
-    """The central 95% of a metric's resampled values, of those in which it is defined."""
+def interval(resampled: Array, groups: int) -> tuple[float, float] | None:
+    """The expanded percentile interval of a metric's resampled values, of those in which it is defined.
+
+    Plain percentiles are too narrow by what Student's t and the factor groups / (groups - 1) allow for.
+    """
+    from scipy.special import ndtr, stdtrit
+
     defined = np.sort(resampled[np.isfinite(resampled)])
-    if not len(defined):
+    if not len(defined) or groups < 2:
         return None
-    low, high = np.interp(np.array([0.025, 0.975]) * (len(defined) - 1), np.arange(len(defined)), defined)
+    tail = ndtr(-np.sqrt(groups / (groups - 1)) * stdtrit(groups - 1, 0.975))
+    low, high = np.interp(np.array([tail, 1 - tail]) * (len(defined) - 1), np.arange(len(defined)), defined)
     return float(low), float(high)
 
 

@@ -63,11 +63,11 @@ class Quality:
         )
         psnr_before, psnr = (10 * np.log10(ratio(np.ones(1), means[:, 0])) for means in (before, after))
         figures = {"psnr_before": psnr_before, "psnr": psnr, "ssim_before": before[:, 1], "ssim": after[:, 1]}
-        return {name: _metric(values) for name, values in figures.items()}
+        return {name: _metric(values, len(np.unique(resamples.group[known]))) for name, values in figures.items()}
 
 
-def _metric(values: Array) -> Metric:
+def _metric(values: Array, groups: int) -> Metric:
     if np.isnan(values[0]):
         return Metric(value=None, reason="the images equal their twins")
-    low, high = interval(values[1:]) or (None, None)
+    low, high = interval(values[1:], groups) or (None, None)
     return Metric(value=values[0], low=low, high=high)

@@ -78,6 +78,6 @@ def _metric(name: str, values: Array, scorer: Scorer, groups: int) -> Metric:
     """`values` holds the metric on the test set as it is, and then on each resample."""
     if np.isnan(values[0]):
         return Metric(value=None, reason=scorer.why_undefined.get(name, scorer.why_undefined[""]))
-    if groups < 2 or not (bounds := interval(values[1:])):
+    if not (bounds := interval(values[1:], groups)):
         return Metric(value=values[0], reason="one group gives no interval")
     return Metric(value=values[0], low=bounds[0], high=bounds[1])
