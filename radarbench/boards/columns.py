@@ -112,7 +112,7 @@ def _megabytes(params: int | None) -> float | None:
 
 
 def _metric(name: str, row: Row) -> Cell:
-    return metric_cell(name, row.metrics.get(name, Metric(value=None)))
+    return metric_cell(name, row.metric(name))
 
 
 def _model(all_from_elsewhere: bool, row: Row) -> Cell:

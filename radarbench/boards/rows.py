@@ -51,7 +51,7 @@ class Row:
     @cached_property
     def metrics(self) -> dict[str, Metric]:
         """Means over the seeds."""
-        return {name: self._over_seeds(name) for name in self.newest.metrics}
+        return {name: self.metric(name) for name in self.newest.metrics}
 
     @cached_property
     def merit(self) -> float:
@@ -79,7 +79,7 @@ class Row:
             values, np.array([own.get(metric, np.nan * own[self.newest.board.rank_by]) for own in self.resamples])
         )
 
-    def _over_seeds(self, name: str) -> Metric:
+    def metric(self, name: str) -> Metric:
         each = [record.metrics.get(name, Metric(value=None)) for record in self.records]
         if len(each) == 1 or any(metric.value is None for metric in each):
             return min(each, key=lambda metric: metric.value is not None)

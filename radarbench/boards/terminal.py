@@ -1,6 +1,7 @@
 """Tables, records and comparisons as the terminal shows them, within 80 columns."""
 
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -9,8 +10,10 @@ from ..grid import table, table_of, text
 from ..records.schema import Cost, Metric, Record
 from ..scoring.metrics import title
 from .columns import metric_cell
-from .comparing import Comparison, Gap
 from .tables import Table
+
+if TYPE_CHECKING:
+    from .comparing import Comparison, Gap
 
 MOST_CLASSES_IN_MATRIX = 8
 SHORT = {
@@ -107,8 +110,8 @@ def _remarks(record: Record) -> Iterator[str]:
         yield f"Of {record.training.tuning_trials} trials, validation chose {chosen}{where}."
 
 
-def show_comparison(found: Comparison) -> RenderableType:
-    def line(name: str, gap: Gap) -> tuple[str, ...]:
+def show_comparison(found: "Comparison") -> RenderableType:
+    def line(name: str, gap: "Gap") -> tuple[str, ...]:
         scores = (show_metric(Metric(value=value), name=name.replace(" ", "_")) for value in (gap.a, gap.b))
         return name, *scores, show_metric(gap.difference, signed=True)
 

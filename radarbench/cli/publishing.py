@@ -7,7 +7,6 @@ from typer import Argument, Exit, Option
 
 import radarbench as rb
 
-from .. import registry
 from ..errors import InputError
 from ..grid import text
 from ..settings import split_outside_brackets
@@ -60,8 +59,7 @@ def leaderboard(
         from ..boards.terminal import show_table
 
         show(*map(show_table, tables) if tables else [f"No records yet. Make one with `radarbench run --task {task}`."])
-        if not reported and any(known.name == task and known.reported for known in registry.tasks.all()):
-            show(text("--reported shows the papers' own figures.", "dim"))
+        show(*[text("--reported shows any figures from the task's papers.", "dim")] * (not reported))
 
 
 def compare(

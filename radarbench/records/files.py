@@ -5,7 +5,6 @@ import hashlib
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 from zipfile import BadZipFile
 
 import msgspec
@@ -30,8 +29,10 @@ def write_record(
     folder.mkdir(exist_ok=True)
     (folder / PREDICTIONS).write_bytes(gzip.compress(predictions, 6 if len(predictions) < 2**22 else 1, mtime=0))
     for file, resampled, precision in ((RESAMPLES, overall, np.float32), (PARTS, parts, np.float16)):
-        arrays: dict[str, Any] = {name: values.astype(precision) for name, values in resampled.items()}
-        np.savez_compressed(folder / file, **arrays)
+        scores = np.empty(max(map(len, overall.values())), [(name, precision) for name in resampled])
+        for name, values in resampled.items():
+            scores[name] = values
+        np.savez_compressed(folder / file, scores=scores)
     seal(folder, record)
 
 
@@ -66,8 +67,9 @@ def read_resamples(record: Record, file: str = RESAMPLES) -> dict[str, Array]:
     """The record's scores on its test set's fixed resamples."""
     try:
         with (record.folder / file).open("rb") as stream, np.load(stream) as arrays:
-            return {name: np.asarray(values, float) for name, values in arrays.items()}
-    except (OSError, ValueError, EOFError, BadZipFile, zlib.error) as error:
+            scores = arrays["scores"]
+        return {name: scores[name].astype(float) for name in scores.dtype.names or ()}
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile, zlib.error) as error:
         raise InputError(f"{record.folder / file} is missing, damaged or cut short.") from error
 
 

@@ -1,5 +1,7 @@
 """95% intervals, by resampling the test set's groups."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +13,8 @@ RESAMPLES = 1000
 FEWEST_GROUPS = 30
 """With fewer, intervals cover the truth less often than they claim, and are marked approximate."""
 
-WEIGHTS_AT_ONCE = 2**19
+WEIGHTS_AT_ONCE = 2**18
+THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,11 @@ class Resamples:
 
     def score(self, scorer: Scorer) -> Figures:
         chunks = np.array_split(self.counts, np.clip(len(self.counts) * len(self.group) // WEIGHTS_AT_ONCE, 1, 50))
-        parts = [scorer.weighted(counts.T[self.group].astype(float, order="C").T) for counts in chunks]
+        with ThreadPoolExecutor(min(THREADS, os.cpu_count() or 1)) as pool:
+            weights = (counts.T[self.group] for counts in chunks)
+            parts = list(
+                (pool.map if len(chunks) > 1 else map)(lambda own: scorer.weighted(own.astype(float).T), weights)
+            )
         return Figures(
             {name: np.concatenate([part.overall[name] for part in parts]) for name in parts[0].overall},
             {name: np.concatenate([part.by_class[name] for part in parts]) for name in parts[0].by_class},

@@ -103,11 +103,12 @@ class DetectionScorer(Scorer):
         notable = (hit | excused).any(1)
         stretch = notable.cumsum()[~notable]
         plainly_false = sums_by(weights, image[~notable], stretch, notable.sum() + 1).cumsum(1)[:, :-1]
-        weight, needed = weights[:, image[notable]], _hits_needed(wanted)
+        weight, needed = weights[:, image[notable]].astype(np.int64, order="C"), _hits_needed(wanted)
         found = np.zeros((len(weights), len(IOU_THRESHOLDS), len(POINTS)))
         for level, (hits, excuses) in enumerate(zip(hit[notable].T, excused[notable].T, strict=True)):
-            right = weight[:, hits].cumsum(1)
-            claimed = (plainly_false + (weight * ~excuses).cumsum(1))[:, hits]
+            # Whole numbers along whole rows, which NumPy adds up several times faster than anything else.
+            right, counted = (weight.compress(own, 1).cumsum(1) for own in (hits, ~excuses))
+            claimed = counted.compress(hits[~excuses], 1) + plainly_false.compress(hits, 1)
             precision = np.c_[right / np.maximum(claimed, 1), np.zeros(len(weights))]  # 0 past the last hit
             envelope = np.maximum.accumulate(precision[:, ::-1], 1)[:, ::-1]
             found[:, level] = np.take_along_axis(envelope, _first_reaching(right, needed), 1)
