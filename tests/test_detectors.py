@@ -16,10 +16,12 @@ from PIL import Image
 
 import radarbench as rb
 from radarbench import registry
+from radarbench.baselines.yolo.nms import suppress
 from radarbench.choice import choose
 from radarbench.pipeline import Pipeline, Stage
 from radarbench.records.store import Store
 from radarbench.scoring.detection import DetectionScorer
+from radarbench.training.detection import TorchvisionStyle
 from radarbench.training.fusing import fused
 from radarbench.training.targets import Targets
 
@@ -125,6 +127,40 @@ def test_any_channels_one_class_and_empty_batches_train(model):
         assert all(p.grad.isfinite().all() for p in network.parameters() if p.grad is not None)
         with torch.no_grad():
             assert all(set(found.labels) <= {0} for found in network.eval().detect(images))
+
+
+CROWD = [
+    rb.Boxes([[5, 5, 30, 41], [20, 11, 61, 50], [41, 44, 46, 50.5]], [1, 0, 1]),
+    rb.Boxes([], []),
+    rb.Boxes([[9, 3, 60, 62]], [0]),
+]
+
+
+@pytest.mark.parametrize("model", ["ssd", "faster-rcnn-r101"])
+def test_batched_losses_equal_torchvisions(model):
+    network, images, targets = built(model), torch.rand(3, 3, 64, 64), Targets.of(CROWD, "cpu")
+    for stage in (network.network.rpn, network.network.roi_heads) if model != "ssd" else ():
+        stage.fg_bg_sampler.batch_size_per_image, stage.fg_bg_sampler.positive_fraction = 2000, 0.5  # all of them
+    with torch.no_grad():
+        expected = TorchvisionStyle.loss(network, images, targets)
+        torch.testing.assert_close(network.loss(images, targets), expected, atol=0, rtol=1e-4)
+
+
+@needs_ultralytics
+def test_the_batched_loss_equals_ultralytics():
+    network, images, targets = built("yolo11n"), torch.rand(3, 3, 64, 64), Targets.of(CROWD, "cpu")
+    for tower in network.network.model[-1].cv2:  # boxes of about the right size, so that few overlaps tie at zero
+        tower[-1].bias.data = -torch.arange(16.0).repeat(4) / 2
+    with torch.no_grad():
+        expected = network.package_loss(images, network.network(images), targets)
+        torch.testing.assert_close(network.loss(images, targets), expected, atol=0, rtol=1e-4)
+
+
+def test_suppression_keeps_what_one_pass_over_all_boxes_keeps():
+    corner, scores = 40 * torch.rand(2, 2500, 2), torch.rand(2, 2500, 1)
+    boxes = torch.cat([corner, corner + 8], 2)
+    for found, own, score in zip(suppress(boxes, scores, 0.55), boxes, scores, strict=True):
+        assert np.array_equal(found.xyxy, own[torchvision.ops.nms(own, score[:, 0], 0.55)[:300]])
 
 
 @pytest.mark.parametrize("stored", ["rgb", "float"])

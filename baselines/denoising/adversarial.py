@@ -1,5 +1,6 @@
 """Pix2Pix on the one training loop."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +13,6 @@ from radarbench.contract import Array
 from radarbench.data.dataset import blank_samples
 from radarbench.training.adapter import Feed, TorchAdapter
 from radarbench.training.augment import flip_samples
-from radarbench.training.device import tuned
 from radarbench.training.loop import Lesson
 
 from .networks import Generator, discriminator
@@ -49,7 +49,7 @@ class Pix2Pix(TorchAdapter[Generator]):
 
     def transform(self, inputs: Inputs) -> Array:
         cleaned = blank_samples(inputs.x.shape, inputs.x.dtype)
-        with torch.no_grad(), tuned(self.device):
+        with torch.no_grad(), self.tuned():
             for rows in self.chunks(len(cleaned)):
                 cleaned[rows] = self.outputs(self.tensor(inputs.x[rows]))["x"].cpu().numpy()
         return cleaned
@@ -61,12 +61,14 @@ class Pairs(Lesson):
         self.adapter, self.val, self.rows = adapter, val, _paired(train)
         self.size, self.feeds = len(self.rows), [Feed(x, adapter.device) for x in (train.x, train.clean)]
 
-    def loss(self, rows: Array) -> Tensor:
+    def batch(self, rows: Array) -> Sequence[Tensor]:
+        return [feed[self.rows[rows]] for feed in self.feeds]
+
+    def loss(self, *batch: Tensor) -> Tensor:
         """Both players' losses in one sum, each with the other held fixed, so that one step updates both."""
         generator = self.adapter.network
         critic = generator.get_submodule("critic")
-        true_pair = generator.scaled(torch.cat([feed[self.rows[rows]] for feed in self.feeds], 1))
-        true_pair = flip_samples(true_pair, self.adapter.spec)
+        true_pair = flip_samples(generator.scaled(torch.cat(batch, 1)), self.adapter.spec)
         noisy, clean = true_pair.chunk(2, 1)
         cleaned = generator(noisy)
         made_pair = torch.cat([noisy, cleaned], 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 from torch import Tensor, nn
 from torchvision.models import ResNet101_Weights, resnet101
@@ -12,10 +13,12 @@ from torchvision.ops import MultiScaleRoIAlign
 
 from radarbench import Spec
 from radarbench.training.detection import input_channels
+from radarbench.training.targets import Targets
 from radarbench.training.weights import from_torchvision
 
 from ..yolo.nms import SCORE_FLOOR
 from .adapted import Adapted
+from .stages import proposal_loss, region_loss
 
 PUBLISHED_SIDE = 800
 ANCHOR_SIDES = (32, 64, 128, 256, 512)
@@ -23,6 +26,8 @@ IMAGENET = ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
 
 
 class FasterRcnn(Adapted):
+    repeatable = False  # the repeatable RoIAlign needs a compiler, and many times the memory
+
     def __init__(self, spec: Spec):
         scale = max(spec.shape[1:]) / PUBLISHED_SIDE
         resnet = resnet101(zero_init_residual=True)
@@ -44,6 +49,12 @@ class FasterRcnn(Adapted):
         )
         finals = [network.rpn.head.cls_logits, network.rpn.head.bbox_pred, *network.roi_heads.box_predictor.children()]
         super().__init__(network, spec, finals, *IMAGENET)
+
+    def loss(self, images: Tensor, targets: Targets) -> Tensor:
+        network: Any = self.network
+        maps, anchors = self.features(images, network.rpn.anchor_generator)
+        first, boxes, real = proposal_loss(network.rpn, maps, anchors, targets, images.shape[2:])
+        return first + region_loss(network.roi_heads, maps, boxes, real, targets)
 
     def fetch(self, name: str) -> Mapping[str, Tensor]:
         tensors = from_torchvision(name, {"imagenet": ResNet101_Weights.DEFAULT})

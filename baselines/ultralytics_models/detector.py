@@ -1,4 +1,4 @@
-"""An ultralytics network with its own loss, and our batches, suppression and pricing."""
+"""An ultralytics network with our batches, suppression and pricing."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +14,9 @@ from radarbench.training.detection import input_channels
 from radarbench.training.targets import Targets
 
 from ..yolo.detector import Yolo
+from ..yolo.head import flattened
 from .library import library
+from .loss import aligned_loss
 
 
 class Ultralytics(Yolo):
@@ -36,14 +38,24 @@ class Ultralytics(Yolo):
             if isinstance(layer, torch.nn.BatchNorm2d):
                 layer.momentum = 0.1  # as in our own networks, for short schedules
         super().__init__(network, sorted(map(int, network.stride)))
-        self.name, self.published = name, published
+        self.name, self.published, self.head_strides = name, published, [*map(int, network.stride)]
 
     def forward(self, images: Tensor) -> list[Tensor]:
         return [self.network(self.fitted(images))[0]]
 
     def loss(self, images: Tensor, targets: Targets) -> Tensor:
-        images, network = self.fitted(images), self.get_submodule("network")
-        outputs = _in_fp32(network(images))
+        images = self.fitted(images)
+        outputs = self.network(images)
+        with torch.autocast(images.device.type, enabled=False):
+            if "feats" not in outputs or outputs["boxes"].shape[1] == 4:  # as in yolo26: two heads, or no bins
+                return self.package_loss(images, outputs, targets)
+            _, cells, strides = flattened(
+                [own.permute(0, 2, 3, 1)[..., :0] for own in outputs["feats"]], self.head_strides
+            )
+            sides, logits = outputs["boxes"].float().unflatten(1, (4, -1)), outputs["scores"].float()
+            return aligned_loss(sides, logits, (cells + 0.5) * strides, strides, targets)
+
+    def package_loss(self, images: Tensor, outputs: Any, targets: Targets) -> Tensor:
         sides = images.new_tensor(images.shape[:1:-1]).repeat(2)
         batch = {
             "img": images,
@@ -51,8 +63,7 @@ class Ultralytics(Yolo):
             "cls": targets.labels[targets.present][:, None].float(),
             "bboxes": box_convert(targets.xyxy[targets.present] / sides, "xyxy", "cxcywh"),
         }
-        with torch.autocast(images.device.type, enabled=False):
-            loss: Tensor = network.loss(batch, outputs)[0].sum()  # type: ignore[operator]
+        loss: Tensor = self.network.loss(batch, _in_fp32(outputs))[0].sum()  # type: ignore[operator]
         return loss
 
     def candidates(self, images: Tensor) -> tuple[Tensor, Tensor]:

@@ -65,6 +65,13 @@ def cell_grid(logits: Tensor) -> Tensor:
     return torch.stack(torch.meshgrid(columns, rows, indexing="xy"), -1)
 
 
+def flattened(levels: Sequence[Tensor], strides: Sequence[int]) -> tuple[Tensor, Tensor, Tensor]:
+    """All cells in a row: their (batch, n, ...) logits, (n, 2) column and row, and (n, 1) stride."""
+    cells = [cell_grid(level).flatten(0, 1) for level in levels]
+    each = [torch.full_like(own[:, :1], stride) for own, stride in zip(cells, strides, strict=True)]
+    return torch.cat([level.flatten(1, 2) for level in levels], 1), torch.cat(cells), torch.cat(each)
+
+
 def decode(logits: Tensor, cell: Tensor, stride: Tensor | float, anchor: Tensor) -> Tensor:
     """(..., 4) boxes as xyxy pixels, from logits and their cell (column, row) and anchor (width, height)."""
     doubled = 2 * logits[..., :4].sigmoid()

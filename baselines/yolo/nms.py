@@ -9,6 +9,7 @@ SCORE_FLOOR = 0.001
 OVERLAP = 0.65
 MOST_CANDIDATES = 3000
 MOST_DETECTIONS = 300
+FIRST_LOOK = 450
 
 
 def suppress(boxes: Tensor, scores: Tensor, overlap: float = OVERLAP) -> list[Boxes]:
@@ -19,9 +20,16 @@ def suppress(boxes: Tensor, scores: Tensor, overlap: float = OVERLAP) -> list[Bo
     classes = scores.shape[2]
     best, where = scores.flatten(1).topk(min(MOST_CANDIDATES, scores[0].numel()))
     corners = boxes.gather(1, (where // classes)[..., None].expand(-1, -1, 4))
+    each = zip(corners.cpu(), best.cpu(), (where % classes).cpu(), (best > SCORE_FLOOR).sum(1).tolist(), strict=True)
     found = []
-    for xyxy, score, label in zip(corners.cpu(), best.cpu(), (where % classes).cpu(), strict=True):
-        count = int((score > SCORE_FLOOR).sum())
-        kept = batched_nms(xyxy[:count], score[:count], label[:count], overlap)[:MOST_DETECTIONS]
-        found.append(Boxes(xyxy[kept].numpy(), label[kept].numpy(), score[kept].numpy()))
+    for xyxy, score, label, count in each:
+        # Only better boxes decide a box's fate, so once enough have survived the rest need no look.
+        looked_at = FIRST_LOOK
+        while (
+            len(kept := batched_nms(*(own[: min(looked_at, count)] for own in (xyxy, score, label)), overlap))
+            < MOST_DETECTIONS
+            and looked_at < count
+        ):
+            looked_at *= 2
+        found.append(Boxes(*(own.numpy()[kept.numpy()[:MOST_DETECTIONS]] for own in (xyxy, label, score))))
     return found

@@ -1,7 +1,5 @@
 """YOLOX's decoding, assignment (SimOTA) and loss."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
@@ -13,7 +11,7 @@ from radarbench.training.targets import Targets
 from ..yolo.assignment import BEST_OVERLAPS, cheapest
 from ..yolo.csp import STRIDES
 from ..yolo.detector import Yolo
-from ..yolo.head import cell_grid
+from ..yolo.head import flattened
 from ..yolo.overlap import iou
 from .network import network
 
@@ -29,11 +27,11 @@ class YoloX(Yolo):
         super().__init__(network(size, input_channels(spec.shape[0]), len(spec.classes)), STRIDES)
 
     def candidates(self, images: Tensor) -> tuple[Tensor, Tensor]:
-        logits, cells, strides = flattened(self(images))
+        logits, cells, strides = flattened(self(images), STRIDES)
         return decode(logits, cells, strides), logits[..., 4:5].sigmoid() * logits[..., 5:].sigmoid()
 
     def loss(self, images: Tensor, targets: Targets) -> Tensor:
-        logits, cells, strides = flattened(self(images))
+        logits, cells, strides = flattened(self(images), STRIDES)
         xyxy, centres = decode(logits, cells, strides), (targets.xyxy[..., :2] + targets.xyxy[..., 2:]) / 2
         near = ((centres[:, :, None] / strides - cells - 0.5).abs() < RADIUS).all(-1) & targets.present[..., None]
         positive, owner = cheapest(logits, xyxy, near, targets, BEST_OVERLAPS)
@@ -46,13 +44,6 @@ class YoloX(Yolo):
         return (((BOX_GAIN * (1 - overlap.square()) + classes) * positive).sum() + objectness) / positive.sum().clamp(
             min=1
         )
-
-
-def flattened(levels: Sequence[Tensor]) -> tuple[Tensor, Tensor, Tensor]:
-    """All cells in a row: their (batch, n, 5 + classes) logits, (n, 2) column and row, and (n, 1) stride."""
-    cells = [cell_grid(level).flatten(0, 1) for level in levels]
-    strides = [torch.full_like(own[:, :1], stride) for own, stride in zip(cells, STRIDES, strict=True)]
-    return torch.cat([level.flatten(1, 2) for level in levels], 1), torch.cat(cells), torch.cat(strides)
 
 
 def decode(logits: Tensor, cells: Tensor, strides: Tensor) -> Tensor:

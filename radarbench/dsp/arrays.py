@@ -1,6 +1,7 @@
 """Lets one transform serve NumPy arrays and torch tensors alike, the latter on their own device."""
 
 import sys
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,9 +23,20 @@ def fft_of(x: Any) -> Any:
 
 
 def beside(x: Any, constant: Any) -> Any:
-    """A real NumPy array as float32, of the same sort as `x` and on its device."""
-    single = np.asarray(constant, np.float32)
-    return single if library_of(x) is np else library_of(x).as_tensor(single, device=x.device)
+    """Real numbers, whole numbers or flags, of the same sort as `x` and on its device. Floats become float32."""
+    values = np.asarray(constant)
+    values = values.astype(np.float32) if values.dtype.kind == "f" else values
+    if library_of(x) is np:
+        return values
+    if x.is_cuda:
+        return _kept_on(x.device, values.tobytes(), values.dtype.str, values.shape)
+    return library_of(x).as_tensor(values, device=x.device)
+
+
+@cache
+def _kept_on(device: Any, values: bytes, dtype: str, shape: tuple[int, ...]) -> Any:
+    """Sent once: a copy would make the host wait, and a CUDA graph reads the same memory at each replay."""
+    return sys.modules["torch"].tensor(np.frombuffer(values, dtype).reshape(shape), device=device)
 
 
 def as_complex(x: Values) -> Values:

@@ -22,6 +22,6 @@ def micro_doppler(iq: Values, window: int, hop: int) -> Values:
     `iq` is (batch, pulses, bursts). No window spans two bursts, which need not be coherent with each other.
     """
     starts = np.arange(0, int(iq.shape[1]) - window + 1, hop)
-    frames = iq.swapaxes(1, 2)[:, :, starts[:, None] + np.arange(window)]
+    frames = iq.swapaxes(1, 2)[:, :, beside(iq, starts[:, None] + np.arange(window))]
     level: Values = doppler_spectrum(frames, -1).reshape(iq.shape[0], -1, window).swapaxes(1, 2)
     return level

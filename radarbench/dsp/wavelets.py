@@ -26,7 +26,7 @@ def scalogram(series: Values, scales: Array) -> Values:
     library, fft, length = library_of(series), fft_of(series), int(series.shape[1])
     size = 2 ** math.ceil(math.log2(1.4 * length))  # room between the two ends, which the FFT joins
     before = (size - length) // 2
-    extended = series[:, np.pad(np.arange(length), (before, size - length - before), "symmetric")]
+    extended = series[:, beside(series, np.pad(np.arange(length), (before, size - length - before), "symmetric"))]
     response = 2 * np.exp(-0.5 * (scales[:, None] * 2 * math.pi * np.fft.rfftfreq(size) - OMEGA) ** 2)
     spectrum = fft.rfft(extended)[:, None] * beside(series, response * (response > 1e-7))
     magnitude: Values = library.abs(fft.ifft(spectrum, size)[..., before : before + length])

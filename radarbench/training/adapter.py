@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -15,7 +16,7 @@ from ..errors import InputError
 from ..records.schema import WEIGHTS, Cost
 from ..scoring.cost import count_cost
 from ..spec import Spec
-from .device import choose_device, half_precision, tuned
+from .device import choose_device, half_precision, sent, tuned
 from .fusing import fused
 from .loop import Lesson, Recipe, timed, train
 from .network import Network
@@ -46,15 +47,18 @@ class TorchAdapter(ABC, Generic[N]):
         self.move_to(run.device)
         precision = str(half_precision(run.device) or torch.float32).removeprefix("torch.")
         run.note(f"Training on {run.device} in {precision}, {self.recipe.batch} samples a batch.")
-        with tuned(run.device):
+        with self.tuned():
             train(self.network, self.lesson(train_split, val, run.metric), self.recipe, run)
 
     def rate(self, train_split: Samples, run: RunContext) -> float:
         """Training samples a second, timed on a few steps that change no weight."""
         self.network.prepare(train_split, run)
         self.move_to(run.device)
-        with tuned(run.device):
+        with self.tuned():
             return timed(self.network, self.lesson(train_split, train_split, run.metric), self.recipe, run.device)
+
+    def tuned(self) -> AbstractContextManager[None]:
+        return tuned(self.device, self.network.repeatable)
 
     @cached_property
     def deployed(self) -> N:
@@ -102,5 +106,5 @@ class Feed:
 
     def __getitem__(self, rows: Array) -> Tensor:
         if self.resident is None:
-            return torch.from_numpy(np.asarray(self.x[rows])).to(self.device).float()
-        return self.resident[torch.from_numpy(rows).to(self.device)].float()
+            return sent(self.x[rows], self.device).float()
+        return self.resident[sent(rows, self.device)].float()

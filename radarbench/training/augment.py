@@ -8,6 +8,7 @@ import math
 import torch
 from torch import Tensor, nn
 
+from ..dsp.arrays import beside
 from ..spec import Spec
 from .targets import Targets
 
@@ -28,13 +29,13 @@ def warp_images(images: Tensor, targets: Targets, spec: Spec) -> tuple[Tensor, T
     """Flip, zoom and shift each (C, H, W) image and its boxes. What comes into view is zero: no echo."""
     count, _, height, width = images.shape
     flippable = [axis.name in spec.flips for axis in spec.axes[:0:-1]] or [False, False]
-    draws = 2 * torch.rand(count, 5) - 1
+    draws = 2 * torch.rand(count, 5, device=images.device) - 1
     # In coordinates from -1 to 1 across the image: new = old * factor + offset, each as (x, y).
-    sign = torch.where(torch.tensor(flippable) & (draws[:, :2] < 0), -1, 1)
+    sign = torch.where(beside(images, flippable) & (draws[:, :2] < 0), -1, 1)
     factor = sign * (draws[:, 2:3] * math.log1p(spec.zoom)).exp()
-    size = torch.tensor([width, height])
+    size = beside(images, [width, height])
     offset = 2 * (draws[:, 3:] * spec.shift * size).round() / size  # whole pixels, which blur nothing
-    factor, offset, size = torch.stack([factor, offset, size.expand(count, 2)]).to(images.device)[:, :, None]
+    factor, offset = factor[:, None], offset[:, None]
 
     with torch.autocast(images.device.type, enabled=False):
         back = torch.cat([torch.diag_embed(1 / factor[:, 0]), (-offset / factor).mT], 2)

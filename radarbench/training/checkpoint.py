@@ -17,6 +17,8 @@ WORK_PER_SAVE = 30
 """Train at least this many times as long as the last save took before saving again."""
 
 LONGEST_GAP_SECONDS = 120
+SECONDS_PER_PARAMETER = 1e-8
+"""A guess at the first save, which writes four floats for each."""
 
 
 @dataclass
@@ -37,7 +39,8 @@ class Checkpoints:
     ):
         self.path = folder / "checkpoint.safetensors"
         self.network, self.optimiser, self.scaler = network, optimiser, scaler
-        self.saved_at, self.save_took = time.monotonic(), 0.0
+        self.saved_at = time.monotonic()
+        self.save_took = SECONDS_PER_PARAMETER * sum(parameter.numel() for parameter in network.parameters())
 
     def overdue(self) -> bool:
         """Whether to save without waiting for the epoch's end."""

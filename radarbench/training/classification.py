@@ -1,7 +1,7 @@
 """Torch classifiers on the training loop."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..scoring.classification import ClassificationScorer
 from ..spec import Spec
 from .adapter import Feed, TorchAdapter
 from .augment import flip_samples
-from .device import tuned
+from .device import sent
 from .loop import Lesson, Recipe
 from .network import Network, some_of
 
@@ -70,7 +70,7 @@ class TorchClassifier(TorchAdapter[Classifier]):
         return ClassificationLesson(self, train, val)
 
     def aux(self, inputs: Inputs, rows: Array | slice) -> dict[str, Tensor]:
-        return {name: self.tensor(inputs.aux[name][rows]) for name in self.wanted_aux}
+        return {name: sent(inputs.aux[name][rows], self.device) for name in self.wanted_aux}
 
     def logits(self, network: Classifier, x: Tensor, aux: Mapping[str, Tensor]) -> Tensor:
         logits: Tensor = network(x, **aux)
@@ -88,7 +88,7 @@ class TorchClassifier(TorchAdapter[Classifier]):
         return {"probabilities": self.deployed(x).softmax(1)}
 
     def predict(self, test: Inputs) -> Array:
-        with torch.no_grad(), tuned(self.device):
+        with torch.no_grad(), self.tuned():
             return self.probabilities(self.deployed, test)
 
 
@@ -100,11 +100,16 @@ class ClassificationLesson(Lesson):
         lopsided = train.weights is None and counts.max() > LOPSIDED * counts[counts > 0].min()
         self.weights = balancing_weights([train.y]) if lopsided else train.weights
 
-    def loss(self, rows: Array) -> Tensor:
-        adapter = self.adapter
-        batch = adapter.network.augment(flip_samples(self.feed[rows], adapter.spec), adapter.aux(self.train, rows))
-        logits = adapter.logits(adapter.network, *batch)
-        return nn.functional.cross_entropy(logits, adapter.tensor(self.train.y[rows]))
+    def batch(self, rows: Array) -> Sequence[Tensor]:
+        labels = sent(self.train.y[rows], self.adapter.device)
+        return self.feed[rows], labels, *self.adapter.aux(self.train, rows).values()
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        adapter, (x, labels, *aux) = self.adapter, batch
+        changed = adapter.network.augment(
+            flip_samples(x, adapter.spec), dict(zip(adapter.wanted_aux, aux, strict=True))
+        )
+        return nn.functional.cross_entropy(adapter.logits(adapter.network, *changed), labels)
 
     def validate(self) -> dict[str, float]:
         probabilities = self.adapter.probabilities(self.adapter.network, self.val)

@@ -1,5 +1,6 @@
 """Torch detectors on the training loop."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -11,7 +12,6 @@ from ..scoring.choosing import scorer_for
 from ..spec import Spec
 from .adapter import Feed, TorchAdapter
 from .augment import warp_images
-from .device import tuned
 from .loop import Lesson, Recipe
 from .network import ImageNetwork
 from .targets import Targets
@@ -77,7 +77,7 @@ class TorchDetector(TorchAdapter[Detector]):
 
     def predict(self, test: Inputs) -> list[Boxes]:
         """In fp32 throughout, so that an image's boxes depend neither on its batch nor on the hardware."""
-        with torch.no_grad(), tuned(self.device):
+        with torch.no_grad(), self.tuned():
             return self.detect(self.deployed, test.x)
 
 
@@ -86,10 +86,13 @@ class DetectionLesson(Lesson):
         self.adapter, self.boxes, self.val, self.metric = adapter, train.y, val, metric
         self.size, self.feed = len(train.x), Feed(train.x, adapter.device)
 
-    def loss(self, rows: Array) -> Tensor:
-        network = self.adapter.network
+    def batch(self, rows: Array) -> Sequence[Tensor]:
         targets = Targets.of([self.boxes[row] for row in rows], self.adapter.device)
-        return network.loss(*warp_images(network.scaled(self.feed[rows]), targets, self.adapter.spec))
+        return self.feed[rows], targets.xyxy, targets.labels, targets.present
+
+    def loss(self, *batch: Tensor) -> Tensor:
+        network = self.adapter.network
+        return network.loss(*warp_images(network.scaled(batch[0]), Targets(*batch[1:]), self.adapter.spec))
 
     def validate(self) -> dict[str, float]:
         found = self.adapter.detect(self.adapter.network, self.val.x)

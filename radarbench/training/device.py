@@ -5,8 +5,10 @@ import platform
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
 import torch
 
+from ..contract import Array
 from ..errors import InputError
 
 
@@ -42,13 +44,19 @@ def half_precision(device: str) -> torch.dtype | None:
     return None
 
 
+def sent(values: Array, device: str) -> torch.Tensor:
+    """To a GPU by way of pinned memory, so that the host does not wait for the steps that are still running."""
+    tensor = torch.from_numpy(np.require(values, requirements=["C", "W"]))
+    return tensor.pin_memory().to(device, non_blocking=True) if device.startswith("cuda") else tensor.to(device)
+
+
 def autocast(device: str) -> torch.autocast:
     dtype = half_precision(device)
     return torch.autocast(torch.device(device).type, dtype, enabled=dtype is not None)
 
 
 @contextmanager
-def tuned(device: str) -> Iterator[None]:
+def tuned(device: str, repeatable: bool = True) -> Iterator[None]:
     """Set `device` up for fast, repeatable work, and put things back afterwards."""
     with ExitStack() as undo:
         if device.startswith("cuda"):
@@ -58,7 +66,11 @@ def tuned(device: str) -> Iterator[None]:
             was = torch.are_deterministic_algorithms_enabled()
             warned = torch.is_deterministic_algorithms_warn_only_enabled()
             undo.callback(torch.use_deterministic_algorithms, was, warn_only=warned)
-            torch.use_deterministic_algorithms(True, warn_only=True)
+            torch.use_deterministic_algorithms(repeatable, warn_only=True)
+            # That would also fill each new tensor, which nearly doubles the number of kernels.
+            fills = torch._C._get_deterministic_fill_uninitialized_memory()
+            undo.callback(torch._C._set_deterministic_fill_uninitialized_memory, fills)
+            torch._C._set_deterministic_fill_uninitialized_memory(False)
         elif device == "cpu" and platform.libc_ver()[0] == "glibc":
             undo.enter_context(_freed_memory_kept())
         yield

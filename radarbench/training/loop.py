@@ -3,8 +3,8 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,13 +15,11 @@ from ..contract import Array, RunContext
 from ..errors import RunError
 from ..scoring.metrics import sign
 from .checkpoint import Checkpoints, State
-from .device import autocast, half_precision, seed_generators
+from .device import autocast, seed_generators
+from .replay import Replayer, Step, replayable
+from .stepping import Stepper
 
 WARM_UP = 0.1
-USUAL_INPUTS = 256
-"""A layer with this many inputs to each output learns at the recipe's own rate."""
-
-LARGEST_FACTOR = 8
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,12 @@ class Lesson(ABC):
     weights: Array | None = None
 
     @abstractmethod
-    def loss(self, rows: Array) -> Tensor:
-        """The loss on these training samples. Draw any randomness from torch, which the loop seeds."""
+    def batch(self, rows: Array) -> Sequence[Tensor]:
+        """All that `loss` needs of these training samples: on the device, each with the samples on axis 0."""
+
+    @abstractmethod
+    def loss(self, *batch: Tensor) -> Tensor:
+        """Draw any randomness from torch, which the loop seeds, and on the batch's own device."""
 
     @abstractmethod
     def validate(self) -> dict[str, float]:
@@ -61,10 +63,10 @@ def train(network: nn.Module, lesson: Lesson, recipe: Recipe, run: RunContext) -
     """
     batch = max(2, min(recipe.batch, run.samples))
     steps = max(1, run.samples // batch)
-    optimiser = _optimiser(network, recipe)
-    scaler = torch.amp.GradScaler(enabled=half_precision(run.device) == torch.float16)
-    checkpoints = Checkpoints(run.workdir, network, optimiser, scaler)
+    stepper = Stepper(network, lesson.loss, recipe.decay, run.device)
+    checkpoints = Checkpoints(run.workdir, network, stepper.optimiser, stepper.scaler)
     state = checkpoints.restore()
+    stepper.pieces, step = state.pieces, _quickest(stepper, network)
     if state.step:
         run.curve[:] = state.curve
         run.note(f"Resumed after {state.step * batch:,} samples.")
@@ -73,20 +75,12 @@ def train(network: nn.Module, lesson: Lesson, recipe: Recipe, run: RunContext) -
     losses: list[Tensor] = []
     for rows in _batches(lesson, batch, run.seed, range(state.step, steps)):
         seed_generators(int(np.random.SeedSequence([run.seed, state.step]).generate_state(1)[0]), run.device)
-        for group in optimiser.param_groups:
-            group["lr"] = recipe.lr * group["factor"] * _schedule(state.step, steps)
+        stepper.set_rate(recipe.lr * _schedule(state.step, steps))
         if not network.training:
             network.train()
-        while (loss := _gradients(lesson, rows, state.pieces, scaler, run.device)) is None:
-            optimiser.zero_grad()
-            if 4 * state.pieces > batch:
-                raise RunError(f"{run.device} is out of memory even for two samples at a time. Try a smaller --size.")
-            state.pieces *= 2
-        scaler.step(optimiser)
-        scaler.update()
-        optimiser.zero_grad()
-        losses.append(loss)  # left on the device: reading it now would stall a GPU
+        losses.append(_stepped(step, stepper, lesson.batch(rows)))
 
+        state.pieces = stepper.pieces
         state.step += 1
         seen = state.step * batch
         run.progress(seen)
@@ -100,6 +94,8 @@ def train(network: nn.Module, lesson: Lesson, recipe: Recipe, run: RunContext) -
                 _validate(network, lesson, state, run, seen)
             if state.step < steps:
                 checkpoints.save_if_cheap(state)
+    if isinstance(step, Replayer) and step.graphs:
+        run.note("Its steps were replayed as CUDA graphs.")
     if state.pieces > 1:
         run.note(f"A batch did not fit in memory, so its gradients were accumulated over {state.pieces} parts.")
     network.load_state_dict(state.best)
@@ -107,29 +103,31 @@ def train(network: nn.Module, lesson: Lesson, recipe: Recipe, run: RunContext) -
 
 
 def timed(network: nn.Module, lesson: Lesson, recipe: Recipe, device: str) -> float:
-    """Samples a second in the quicker of two passes forward and back; the first also sets the kernels up."""
-    rows, seconds = np.arange(recipe.batch) % lesson.size, []
-    network.train()
-    for _ in range(2):
+    """Samples a second in the quickest of a few steps that change no weight; the first ones set the kernels up."""
+    batch, seconds = lesson.batch(np.arange(recipe.batch) % lesson.size), []
+    stepper = Stepper(network.train(), lesson.loss, recipe.decay, device)
+    stepper.set_rate(0)
+    step = _quickest(stepper, network)
+    for _ in range(4 if isinstance(step, Replayer) else 2):
         began = time.perf_counter()
-        loss = _gradients(lesson, rows, 1, torch.amp.GradScaler(enabled=False), device)
-        float(0 if loss is None else loss)  # waits for a GPU
+        float(_stepped(step, stepper, batch))  # waits for a GPU
         seconds.append(time.perf_counter() - began)
-    return len(rows) / min(seconds)
+    return recipe.batch / min(seconds)
 
 
-def _gradients(lesson: Lesson, rows: Array, pieces: int, scaler: torch.amp.GradScaler, device: str) -> Tensor | None:
-    """Add up the gradients of a batch, piece by piece, and give its loss. None if memory ran out."""
-    losses = []
-    try:
-        for some in np.array_split(rows, pieces):
-            with autocast(device):
-                loss = lesson.loss(some) / pieces
-            scaler.scale(loss).backward()
-            losses.append(loss.detach())
-    except torch.OutOfMemoryError:
-        return None
-    return sum(losses[1:], losses[0])
+def _quickest(stepper: Stepper, network: nn.Module) -> Step:
+    on_cuda = stepper.device.startswith("cuda")
+    return Replayer(stepper, stepper.optimiser) if on_cuda and replayable(network) else stepper
+
+
+def _stepped(step: Step, stepper: Stepper, batch: Sequence[Tensor]) -> Tensor:
+    """Take the step, in more and more pieces until it fits in memory."""
+    while True:
+        with suppress(torch.OutOfMemoryError):
+            return step(batch)
+        if 4 * stepper.pieces > len(batch[0]):
+            raise RunError(f"{stepper.device} is out of memory even for two samples at a time. Try a smaller --size.")
+        stepper.pieces *= 2
 
 
 def _validate(network: nn.Module, lesson: Lesson, state: State, run: RunContext, seen: int) -> None:
@@ -144,26 +142,6 @@ def _validate(network: nn.Module, lesson: Lesson, state: State, run: RunContext,
         state.best_score = -math.inf if math.isnan(score) else score
         state.best.clear()
         state.best.update({name: tensor.clone() for name, tensor in network.state_dict().items()})
-
-
-def _optimiser(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
-    """AdamW, in which a tensor's learning rate follows the size that its values start at.
-
-    Adam moves every value equally far, which is a large change for the small weights of a wide layer and hardly
-    any for a bias or a gain. On a short schedule those would never arrive.
-    """
-    by_inputs = defaultdict(list)
-    for parameter in (p for p in network.parameters() if p.requires_grad):
-        by_inputs[parameter[0].numel() if parameter.squeeze().ndim > 1 else 1].append(parameter)
-    groups = [
-        {
-            "params": parameters,
-            "factor": (factor := min(LARGEST_FACTOR, math.sqrt(USUAL_INPUTS / inputs))),
-            "weight_decay": recipe.decay / factor * (inputs > 1),
-        }
-        for inputs, parameters in by_inputs.items()
-    ]
-    return torch.optim.AdamW(groups, recipe.lr, betas=(0.9, 0.99), fused=True)
 
 
 def _schedule(step: int, steps: int) -> float:

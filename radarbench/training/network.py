@@ -20,6 +20,9 @@ class Network(nn.Module):
     in_published_order: ClassVar[bool] = False
     """Whether its tensors come in the order of the published model's, which then load without renaming."""
 
+    repeatable: ClassVar[bool] = True
+    """Whether a GPU is held to kernels that give the same result each time."""
+
     def prepare(self, train: Samples, run: RunContext) -> None:
         """Called before the first step, to fit whatever gradients do not, such as anchors or scaling."""
 

@@ -1,13 +1,14 @@
 """True boxes as padded tensors, so that a batch is handled whole."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from ..contract import Boxes
+from .device import sent
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,10 @@ class Targets:
 
     @classmethod
     def of(cls, images: Sequence[Boxes], device: str) -> "Targets":
-        shape = (len(images), max(1, *map(len, images)))
+        most = max(1, *map(len, images))
+        if device.startswith("cuda"):  # each shape takes a CUDA graph of its own
+            most = 8 * 4 ** max(0, math.ceil(math.log2(most / 8) / 2))
+        shape = (len(images), most)
         xyxy = np.tile(np.array([0, 0, 1, 1], np.float32), (*shape, 1))  # padding that divides by no zero
         labels, present = np.zeros(shape, np.int64), np.zeros(shape, bool)
         for row, boxes in enumerate(images):
@@ -36,4 +40,4 @@ class Targets:
                 boxes.labels,
                 ~boxes.ignore,
             )
-        return cls(*(torch.from_numpy(part).to(device) for part in (xyxy, labels, present)))
+        return cls(*(sent(part, device) for part in (xyxy, labels, present)))
