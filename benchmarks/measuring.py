@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -48,18 +47,14 @@ def call(work: Callable[[], object], times: int = 3, traced: bool = True) -> Tim
 
 def command(*arguments: object, times: int = 3, **environment: str) -> Timing:
     """Python with these arguments, from its start to its end. The memory is the process's peak."""
-    seconds = []
+    line = [sys.executable, str(Path(__file__).with_name("stopwatch.py")), sys.executable, *map(str, arguments)]
+    figures = []
     for _ in range(times):
-        with tempfile.TemporaryFile() as log:
-            began = time.perf_counter()
-            line = [sys.executable, *map(str, arguments)]
-            process = subprocess.Popen(line, stdout=log, stderr=log, env=os.environ | environment)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds.append(time.perf_counter() - began)
-            process.returncode = log.seek(0) or status
-            if status:
-                raise SystemExit(f"{line} failed:\n{log.read().decode()[-2000:]}")
-    return Timing(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+        done = subprocess.run(line, capture_output=True, encoding="utf-8", env=os.environ | environment)
+        if done.returncode:
+            raise SystemExit(f"{line[2:]} failed:\n{done.stderr[-3000:]}")
+        figures.append([*map(float, done.stdout.split())])
+    return Timing([seconds for seconds, _ in figures], max(megabytes for _, megabytes in figures))
 
 
 def ours(*arguments: object, times: int = 3) -> Timing:

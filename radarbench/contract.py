@@ -47,7 +47,14 @@ class Boxes:
         return len(self.labels)
 
     def __getitem__(self, which: Array | slice) -> "Boxes":
-        return Boxes(self.xyxy[which], self.labels[which], self.scores[which], self.ignore[which])
+        part = Boxes.__new__(Boxes)  # what is checked already needs no second look
+        if isinstance(which, slice):
+            part.xyxy = self.xyxy[which]
+        else:
+            which = np.arange(len(self))[which].ravel()
+            part.xyxy = self.xyxy.take(which, 0)  # several times quicker than indexing
+        part.labels, part.scores, part.ignore = self.labels[which], self.scores[which], self.ignore[which]
+        return part
 
     def __repr__(self) -> str:
         return f"Boxes(xyxy={self.xyxy.tolist()}, labels={self.labels.tolist()}, scores={self.scores.tolist()})"

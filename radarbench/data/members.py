@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 from ..errors import InputError
@@ -74,7 +74,7 @@ def members_of(path: Path | Member, suffixes: Collection[str]) -> Iterator[list[
                 Member(name, f"{path}/{name}", entry.file_size, partial(archive.open, entry))
                 for entry in sorted(archive.infolist(), key=lambda entry: entry.filename)
                 if (name := entry.filename.replace("\\", "/")).lower().endswith(tuple(suffixes))
-                and not any(is_litter(part) and part != ".." for part in PurePosixPath(name).parts)
+                and not any(is_litter(part) and part not in (".", "..") for part in name.split("/"))
             ]
 
 

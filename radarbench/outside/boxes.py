@@ -64,7 +64,7 @@ class Claims:
         xyxy, scores, row = self.xyxy, self.scores, rows[self.sample]
         for wrong, problem in (
             (~np.isfinite(scores), "a score that is NaN or missing"),
-            (~np.isfinite(xyxy.sum(1)), "a box that is NaN or missing"),
+            (~np.isfinite(sum(xyxy.T)), "a box that is NaN or missing"),
             ((xyxy[:, 2] < xyxy[:, 0]) | (xyxy[:, 3] < xyxy[:, 1]), "a box with reversed corners or a negative size"),
         ):
             if wrong.any():
@@ -132,9 +132,9 @@ def _coco_results(path: Path) -> Claims:
     found: list[Result] | Wrapped = read_json(path, list[Result] | Wrapped)
     results = found.annotations if isinstance(found, Wrapped) else found
     images = numbered(map(attrgetter("file_name" if results and results[0].file_name else "image_id"), results))
-    xyxy = np.array([*chain.from_iterable(map(attrgetter("bbox"), results))], float).reshape(-1, 4)
+    xyxy = np.fromiter(chain.from_iterable(map(attrgetter("bbox"), results)), float, 4 * len(results)).reshape(-1, 4)
     xyxy[:, 2:] += xyxy[:, :2]
-    scores = np.array([*map(attrgetter("score"), results)], float)
+    scores = np.fromiter(map(attrgetter("score"), results), float, len(results))
     return Claims(path, *images, *numbered(map(attrgetter("category_id"), results)), xyxy, scores, "coco")
 
 

@@ -31,12 +31,12 @@ class Resamples:
 
     @classmethod
     def of(cls, group: Array, test_set: str) -> "Resamples":
-        """`test_set` is a hexadecimal hash. `RandomState` draws the same in every version of NumPy."""
-        groups = int(group.max()) + 1
-        random = np.random.RandomState(int(test_set[:8], 16))
+        """`test_set` is a hexadecimal hash. PCG64's raw bits are the same in every version of NumPy."""
+        groups, random = int(group.max()) + 1, np.random.PCG64(int(test_set[:8], 16))
         counts = np.ones((1 + RESAMPLES, groups), np.uint8)
         for row in counts[1:]:
-            row[:] = np.bincount(random.randint(groups, size=groups, dtype=np.int64), minlength=groups)
+            bits = random.random_raw(groups).view(np.int64) & (2**32 - 1)
+            row[:] = np.bincount(bits * groups >> 32, minlength=groups)
         return cls(group, counts)
 
     def __getitem__(self, rows: Array) -> "Resamples":
@@ -45,10 +45,8 @@ class Resamples:
     def score(self, scorer: Scorer) -> Figures:
         chunks = np.array_split(self.counts, np.clip(len(self.counts) * len(self.group) // WEIGHTS_AT_ONCE, 1, 50))
         with ThreadPoolExecutor(min(THREADS, os.cpu_count() or 1)) as pool:
-            weights = (counts.T[self.group] for counts in chunks)
-            parts = list(
-                (pool.map if len(chunks) > 1 else map)(lambda own: scorer.weighted(own.astype(float).T), weights)
-            )
+            each = pool.map if len(chunks) > 1 else map
+            parts = list(each(lambda own: scorer.weighted(own.take(self.group, 1).astype(np.int64)), chunks))
         return Figures(
             {name: np.concatenate([part.overall[name] for part in parts]) for name in parts[0].overall},
             {name: np.concatenate([part.by_class[name] for part in parts]) for name in parts[0].by_class},

@@ -1,12 +1,12 @@
 """Classification metrics, equal to scikit-learn's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
 
 from ..contract import Array
-from .scorer import POINTS, Figures, Scorer, mean_of_defined, ratio, running_sum, sums_by
+from .scorer import POINTS, Figures, Scorer, Tally, first_reaching, mean_of_defined, ratio, running_sum
 
 FALSE_ALARM_RATES = {"pd_at_1pct": 0.01, "pd_at_5pct": 0.05, "pd_at_10pct": 0.1}
 
@@ -34,16 +34,21 @@ class ClassificationScorer(Scorer):
     def __init__(self, truth: Array, probabilities: Array, positive: int | None = None, folds: Array | None = None):
         self.truth, self.probabilities, self.positive = truth, probabilities, positive
         self.samples, self.classes = probabilities.shape
-        self.folds = np.zeros(self.samples, int) if folds is None else folds
         self.detected = None if self.classes > 2 else 1 if positive is None else positive
+        folds = np.zeros(self.samples, int) if folds is None else folds
+        self._contests = {
+            n: [Contest(np.flatnonzero(folds == fold), probabilities[:, n], truth == n) for fold in np.unique(folds)]
+            for n in (range(self.classes) if self.detected is None else [self.detected])
+        }
+        cell = truth * self.classes + probabilities.argmax(1)
+        self._cells = Tally(np.arange(self.samples), cell, self.samples, self.classes**2)
 
     def confusion(self) -> Array:
-        return np.asarray(self._confusion(np.ones((1, self.samples)))[0], int)
+        return np.asarray(self._confusion(np.ones((1, self.samples), int))[0], int)
 
     def curves(self) -> dict[str, dict[str, Array]]:
-        rates, weights = {str(rate): rate for rate in POINTS}, np.ones((1, self.samples))
-        labels = range(self.classes) if self.detected is None else [self.detected]
-        roc = {str(n): np.concatenate([*self._ranking(weights, n, rates).values()])[1:] for n in labels}
+        rates, weights = {str(rate): rate for rate in POINTS}, np.ones((1, self.samples), int)
+        roc = {str(n): np.concatenate([*self._ranking(weights, n, rates).values()])[1:] for n in self._contests}
         return {"roc": {label: curve for label, curve in roc.items() if np.isfinite(curve).all()}}
 
     def errors(self) -> Array:
@@ -51,14 +56,13 @@ class ClassificationScorer(Scorer):
 
     def _confusion(self, weights: Array) -> Array:
         """(weightings, true class, predicted class)."""
-        cell = self.truth * self.classes + self.probabilities.argmax(1)
-        return sums_by(weights, np.arange(self.samples), cell, self.classes**2).reshape(-1, *[self.classes] * 2)
+        return self._cells(weights).reshape(-1, self.classes, self.classes)
 
     def weighted(self, weights: Array) -> Figures:
         confusion, detected = self._confusion(weights), self.detected
         right, true, claimed = confusion.diagonal(0, 1, 2), confusion.sum(2), confusion.sum(1)
-        ranking = [self._ranking(weights, n, FALSE_ALARM_RATES if n == detected else {}) for n in range(self.classes)]
-        auc = np.stack([own.pop("roc_auc") for own in ranking], -1)
+        ranking = [self._ranking(weights, n, FALSE_ALARM_RATES if n == detected else {}) for n in self._contests]
+        auc = np.broadcast_to(np.stack([own.pop("roc_auc") for own in ranking], -1), right.shape)
         by_class = {
             "precision": ratio(right, claimed),
             "recall": ratio(right, true),
@@ -67,31 +71,37 @@ class ClassificationScorer(Scorer):
         overall = {
             "balanced_accuracy": mean_of_defined(by_class["recall"]),
             "accuracy": ratio(right.sum(1), true.sum(1)),
-            "roc_auc": mean_of_defined(auc) if detected is None else auc[:, detected],
+            "roc_auc": mean_of_defined(auc),
         }
         for name, values in by_class.items():
             macro = ratio(np.nansum(values, 1), (true + claimed > 0).sum(1))
             overall[name] = macro if self.positive is None else values[:, self.positive]
-        return Figures(overall | ranking[detected or 0], {"roc_auc": auc, **by_class})
+        return Figures(overall | ranking[0], {"roc_auc": auc, **by_class})
 
     def _ranking(self, weights: Array, label: int, rates: Mapping[str, float]) -> dict[str, Array]:
         """For one class against the rest: ROC-AUC, and the detection probability at these false-alarm rates."""
-        scores, by_sample, by_fold = self.probabilities[:, label], weights.T, []
-        order = np.argsort(scores)
-        for fold in np.unique(self.folds):
-            rows = order[self.folds[order] == fold]
-            own, other = rows[self.truth[rows] == label], rows[self.truth[rows] != label]
-            found, below = by_sample[own], running_sum(by_sample[other])
-            pairs = found.sum(0, float) * below[-1]
-            # The chance that a sample of the class outscores one of another, a tie counting half.
-            lower, not_higher = (np.searchsorted(scores[other], scores[own], side) for side in ("left", "right"))
-            outscored = below[lower] if (lower == not_higher).all() else (below[lower] + below[not_higher]) / 2
-            figures = [np.einsum("ij,ij->j", found, outscored, dtype=float)]
-            if rates:
-                # So many of the others must stay below the threshold, and with them whatever scores no higher.
-                barred = [(below < (1 - rate) * below[-1].astype(float) - 1e-9).sum(0) for rate in rates.values()]
-                lost = np.r_[0, np.searchsorted(scores[own], scores[other], "right")][barred]
-                missed = running_sum(found).astype(float)
-                figures += list((missed[-1] - np.take_along_axis(missed, lost, 0)) * below[-1])
-            by_fold.append(ratio(np.array(figures), pairs))
+        by_fold = [contest.figures(weights, [*rates.values()]) for contest in self._contests[label]]
         return dict(zip(["roc_auc", *rates], mean_of_defined(np.stack(by_fold, -1)), strict=True))
+
+
+class Contest:
+    """The samples `rows` by rising score, parted into a class's `own` and the others."""
+
+    def __init__(self, rows: Array, scores: Array, own: Array):
+        order = rows[np.argsort(scores[rows])]
+        self.own, self.other = order[own[order]], order[~own[order]]
+        own, other = scores[self.own], scores[self.other]
+        lower, not_higher = (np.searchsorted(other, own, side) for side in ("left", "right"))
+        self.beaten = [lower] if (lower == not_higher).all() else [lower, not_higher]
+        self.lost = np.r_[0, np.searchsorted(own, other, "right")]
+
+    def figures(self, weights: Array, rates: Sequence[float]) -> Array:
+        found, below = weights.take(self.own, 1), running_sum(weights.take(self.other, 1))
+        # The chance that a sample of the class outscores one of another, a tie counting half.
+        figures = [np.mean([np.einsum("ij,ij->i", found, below.take(own, 1)) for own in self.beaten], 0)]
+        if rates:
+            # So many of the others must stay below the threshold, and with them whatever scores no higher.
+            barred = first_reaching(below, np.ceil(np.outer(below[:, -1], 1 - np.array(rates)) - 1e-9).astype(int))
+            missed = running_sum(found)
+            figures += list((missed[:, -1] - np.take_along_axis(missed, self.lost[barred], 1).T) * below[:, -1])
+        return ratio(np.array(figures), found.sum(1) * below[:, -1])

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..contract import Array, Boxes
 from .matching import IOU_THRESHOLDS, BoxTable, match
-from .scorer import POINTS, Figures, Scorer, mean_of_defined, ratio, sums_by
+from .precision import Ranked
+from .scorer import Figures, Scorer, Tally, mean_of_defined, ratio
 
 USUAL_THRESHOLD = 0.25
 
@@ -32,23 +33,32 @@ class DetectionScorer(Scorer):
         self.samples, self.classes = len(truth), classes
         self.truth, detections = BoxTable.of(truth).in_order(), BoxTable.of(found).best(classes)
         partner, excused = match(self.truth, detections, classes)
-        self.wanted, hit = self.truth[~self.truth.boxes.ignore], partner >= 0
-        ranking = np.lexsort((-detections.boxes.scores, detections.boxes.labels))
-        self.detections, self.hit, self.excused = detections[ranking], hit[ranking], excused[ranking]
+        self.wanted = self.truth[~self.truth.boxes.ignore]
+        ranking = np.lexsort((-detections.boxes.scores, detections.boxes.labels.astype(np.uint16)))
+        self.detections, self.hit, self.excused = (
+            detections[ranking],
+            (partner >= 0).take(ranking, 0),
+            excused.take(ranking, 0),
+        )
         self.partner = partner[ranking, 0]
         self.threshold: float = self._best_threshold() if threshold is None else threshold
 
-    def weighted(self, weights: Array) -> Figures:
         labels, image = self.detections.boxes.labels, self.detections.image
-        wanted = sums_by(weights, self.wanted.image, self.wanted.boxes.labels, self.classes)
-        ap = np.full((len(weights), self.classes, len(IOU_THRESHOLDS)), np.nan)
-        for label in np.unique(self.wanted.boxes.labels):
-            ap[:, label] = self._precisions(np.flatnonzero(labels == label), weights, wanted[:, label]).mean(-1)
+        spans = {n: slice(*np.searchsorted(labels, [n, n + 1])) for n in np.unique(self.wanted.boxes.labels)}
+        self._by_class = {
+            n: Ranked(image[own], self.hit[own], self.excused[own], self.samples) for n, own in spans.items()
+        }
+        self._counted = (self.detections.boxes.scores >= self.threshold) & ~self.excused[:, 0]
+        self._tallies = [Tally(self.wanted.image, self.wanted.boxes.labels, self.samples, classes)] + [
+            Tally(image[rows], labels[rows], self.samples, classes)
+            for rows in (self._counted, self._counted & self.hit[:, 0])
+        ]
 
-        counted = (self.detections.boxes.scores >= self.threshold) & ~self.excused[:, 0]
-        claimed, right = (
-            sums_by(weights, image[rows], labels[rows], self.classes) for rows in (counted, counted & self.hit[:, 0])
-        )
+    def weighted(self, weights: Array) -> Figures:
+        wanted, claimed, right = (tally(weights) for tally in self._tallies)
+        ap = np.full((len(weights), self.classes, len(IOU_THRESHOLDS)), np.nan)
+        for label, ranked in self._by_class.items():
+            ap[:, label] = ranked.precisions(weights, wanted[:, label]).mean(-1)
         by_class = {
             "map50": ap[..., 0],
             "map50_95": ap.mean(-1),
@@ -60,11 +70,9 @@ class DetectionScorer(Scorer):
         return Figures({name: mean_of_defined(values) for name, values in by_class.items()}, by_class)
 
     def curves(self) -> dict[str, dict[str, Array]]:
-        weights, labels = np.ones((1, self.samples)), self.detections.boxes.labels
+        weights = np.ones((1, self.samples))
         present = zip(*np.unique(self.wanted.boxes.labels, return_counts=True), strict=True)
-        return {
-            "pr": {str(n): self._precisions(np.flatnonzero(labels == n), weights, c[None])[0, 0] for n, c in present}
-        }
+        return {"pr": {str(n): self._by_class[n].precisions(weights, count[None])[0, 0] for n, count in present}}
 
     def confusion(self) -> Array:
         """At IoU 0.5 and the threshold. What is left over is matched across classes; the background comes last."""
@@ -78,7 +86,7 @@ class DetectionScorer(Scorer):
 
     def _outcomes(self) -> Array:
         """The image, true class and predicted class of each match, false alarm and miss: (3, outcomes)."""
-        counted = (self.detections.boxes.scores >= self.threshold) & ~self.excused[:, 0]
+        counted = self._counted
         right, found = self.detections[counted & self.hit[:, 0]], self.detections[counted & ~self.hit[:, 0]]
         truth = self.truth[~self.truth.boxes.ignore & ~np.isin(np.arange(len(self.truth.image)), self.partner[counted])]
         found = found[np.lexsort((-found.boxes.scores, found.image))]
@@ -92,27 +100,6 @@ class DetectionScorer(Scorer):
                 [missed.image, missed.boxes.labels, 0 * missed.image + self.classes],
             ]
         )
-
-    def _precisions(self, rows: Array, weights: Array, wanted: Array) -> Array:
-        """(weightings, IoU thresholds, recall points) for one class, whose ranked detections are `rows`.
-
-        Precision peaks only at hits. So the detections that are false at every threshold, which are most,
-        are summed once into the stretches between the others.
-        """
-        image, hit, excused = self.detections.image[rows], self.hit[rows], self.excused[rows]
-        notable = (hit | excused).any(1)
-        stretch = notable.cumsum()[~notable]
-        plainly_false = sums_by(weights, image[~notable], stretch, notable.sum() + 1).cumsum(1)[:, :-1]
-        weight, needed = weights[:, image[notable]].astype(np.int64, order="C"), _hits_needed(wanted)
-        found = np.zeros((len(weights), len(IOU_THRESHOLDS), len(POINTS)))
-        for level, (hits, excuses) in enumerate(zip(hit[notable].T, excused[notable].T, strict=True)):
-            # Whole numbers along whole rows, which NumPy adds up several times faster than anything else.
-            right, counted = (weight.compress(own, 1).cumsum(1) for own in (hits, ~excuses))
-            claimed = counted.compress(hits[~excuses], 1) + plainly_false.compress(hits, 1)
-            precision = np.c_[right / np.maximum(claimed, 1), np.zeros(len(weights))]  # 0 past the last hit
-            envelope = np.maximum.accumulate(precision[:, ::-1], 1)[:, ::-1]
-            found[:, level] = np.take_along_axis(envelope, _first_reaching(right, needed), 1)
-        return found
 
     def _best_threshold(self) -> float:
         """The score at which the class mean of F1, at IoU 0.5, is highest."""
@@ -128,17 +115,3 @@ class DetectionScorer(Scorer):
         # Any threshold down to the next lower score does as well here; halfway leaves a margin for new data.
         best = options[f1.argmax()]
         return float(best + scores[scores < best].max(initial=0)) / 2
-
-
-def _hits_needed(wanted: Array) -> Array:
-    """(weightings, 101): the fewest hits at which hits / wanted, in floating point, reaches each recall point."""
-    boxes = np.maximum(wanted, 1)[:, None]
-    nearest = np.round(POINTS * boxes)
-    return np.asarray(nearest + (nearest / boxes < POINTS))
-
-
-def _first_reaching(totals: Array, needed: Array) -> Array:
-    """`searchsorted` row by row. Lifting each row above the one before makes it a single search."""
-    row = np.arange(len(totals))[:, None]
-    lift = row * (max(totals.max(initial=0), needed.max()) + 1)
-    return np.asarray(np.searchsorted((totals + lift).ravel(), needed + lift) - row * totals.shape[1])

@@ -12,7 +12,7 @@ IOU_THRESHOLDS = np.linspace(0.5, 0.95, 10)
 MOST_DETECTIONS = 100
 """For each image and class."""
 
-PAIRS_AT_ONCE = 2**20
+PAIRS_AT_ONCE = 2**15
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,16 @@ class BoxTable:
 
     def split(self, images: int) -> list[Boxes]:
         """The inverse of `of`, for rows in order of image."""
-        return [self.boxes[first:last] for first, last in pairwise(np.searchsorted(self.image, range(images + 1)))]
+        edges = np.searchsorted(self.image, np.arange(images + 1)).tolist()
+        return [self.boxes[first:last] for first, last in pairwise(edges)]
 
     def in_order(self) -> "BoxTable":
         """By image, class, falling score and then box: an order that owes nothing to the rows' own."""
         scores, cell = self.boxes.scores, self.cells(self.boxes.labels.max(initial=0) + 1)
-        order = np.argsort(-scores)
-        order = order[np.argsort(cell[order] * len(order) + np.arange(len(order)))]
+        order = np.arange(len(cell))
+        if not np.where(np.diff(cell) == 0, np.diff(scores) <= 0, np.diff(cell) > 0).all():
+            by_score = np.argsort(-scores)
+            order = by_score[np.sort(cell[by_score] * len(order) + order) % len(order)]
         same = np.r_[False, (np.diff(cell[order]) == 0) & (np.diff(scores[order]) == 0)][: len(order)]
         tied = np.flatnonzero(same | np.roll(same, -1))
         order[tied] = order[tied][np.lexsort((*self.boxes.xyxy[order[tied]].T[::-1], (~same).cumsum()[tied]))]
@@ -93,24 +96,31 @@ def _rank_among_equals(ordered: Array) -> Array:
 def _overlapping_pairs(truth: BoxTable, found: BoxTable, classes: int, least: float) -> tuple[Array, Array, Array]:
     """Each detection and true box of one cell that overlap by at least `least`, and by how much."""
     true_cells, found_cells = truth.cells(classes), found.cells(classes)
-    first = np.searchsorted(true_cells, found_cells)
-    count = np.searchsorted(true_cells, found_cells, "right") - first
-    kept = []
+    starts = np.flatnonzero(np.diff(found_cells, prepend=-1))
+    first, last = (
+        np.searchsorted(true_cells, found_cells[starts], side).repeat(np.diff(starts, append=len(found_cells)))
+        for side in ("left", "right")
+    )
+    count, kept = last - first, []
     for rows in np.split(np.arange(len(count)), np.flatnonzero(np.diff(count.cumsum() // PAIRS_AT_ONCE)) + 1):
         detection = np.repeat(rows, count[rows])
         box = first[detection] + _rank_among_equals(detection)
-        overlap = _overlap(found.boxes.xyxy[detection], truth.boxes.xyxy[box], truth.boxes.ignore[box])
-        kept.append([column[overlap >= least] for column in (detection, box, overlap)])
+        overlap = _overlap(found.boxes.xyxy.take(detection, 0), truth.boxes.xyxy.take(box, 0), truth.boxes.ignore[box])
+        enough = np.flatnonzero(overlap >= least)
+        kept.append([column[enough] for column in (detection, box, overlap)])
     detection, box, overlap = map(np.concatenate, zip(*kept, strict=True))
     return detection, box, overlap
 
 
 def _overlap(found: Array, true: Array, ignored: Array) -> Array:
     """IoU; against an ignored box, the share of the detection that lies inside it."""
-    # Through corner and size, as COCO computes it, so that an IoU right on a threshold rounds the same way.
-    found_size, true_size = found[:, 2:] - found[:, :2], true[:, 2:] - true[:, :2]
-    far = np.minimum(found[:, :2] + found_size, true[:, :2] + true_size)
-    shared = np.multiply(*(far - np.maximum(found[:, :2], true[:, :2])).clip(0).T)
-    found_area = np.multiply(*found_size.T)
-    whole = np.where(ignored, found_area, found_area + np.multiply(*true_size.T) - shared)
+    shared, found_area, true_area = np.ones((3, len(found)))
+    for near, far in ((0, 2), (1, 3)):
+        # Through corner and size, as COCO computes it, so that an IoU right on a threshold rounds the same way.
+        found_side, true_side = found[:, far] - found[:, near], true[:, far] - true[:, near]
+        end = np.minimum(found[:, near] + found_side, true[:, near] + true_side)
+        shared *= np.maximum(end - np.maximum(found[:, near], true[:, near]), 0)
+        found_area *= found_side
+        true_area *= true_side
+    whole = np.where(ignored, found_area, found_area + true_area - shared)
     return np.asarray(shared / np.where(whole > 0, whole, 1))

@@ -8,7 +8,7 @@ from ..contract import Array, Boxes
 from .detection import DetectionScorer
 from .matching import IOU_THRESHOLDS, BoxTable, match
 from .metrics import MISS_RATE
-from .scorer import Figures, ratio, sums_by
+from .scorer import Figures, Tally, ratio, running_sum
 
 MOST_DETECTIONS = 1000
 REFERENCES = 10 ** (np.arange(-8, 1) / 4)
@@ -31,7 +31,9 @@ class MissRateScorer(DetectionScorer):
         partner, excused = match(self.truth, every, classes, IOU_THRESHOLDS[:1])
         ranking = np.argsort(-every.boxes.scores, kind="stable")
         ranking = ranking[~excused[ranking, 0]]
-        self.image, self.right = every.image[ranking], partner[ranking, 0] >= 0
+        image, right = every.image[ranking], partner[ranking, 0] >= 0
+        self.hits = image[right]
+        self.false_between = Tally(image[~right], right.cumsum()[~right], self.samples, right.sum() + 1)
         self.subsets = {"all": np.ones(self.samples, bool)}
         for name in ("day", "night"):
             self.subsets[name] = np.zeros(self.samples, bool) if light is None else light == name
@@ -52,9 +54,8 @@ class MissRateScorer(DetectionScorer):
 
     def _missed(self, weights: Array, allowed: Array) -> Array:
         """(weightings, allowed) the share of true boxes not found by the last point within each false-positive rate."""
-        right, wanted = self.right, weights[:, self.wanted.image].sum(1)
-        false_before = sums_by(weights, self.image[~right], right.cumsum()[~right], right.sum() + 1).cumsum(1)[:, :-1]
-        hits = np.c_[np.zeros(len(weights)), weights[:, self.image[right]].cumsum(1)]
+        wanted, hits = weights.take(self.wanted.image, 1).sum(1), running_sum(weights.take(self.hits, 1))
+        false_before = self.false_between(weights).cumsum(1)[:, :-1]
         limits = weights.sum(1)[:, None] * allowed * (1 + 1e-12)
         reached = np.array([np.searchsorted(*pair, "right") for pair in zip(false_before, limits, strict=True)])
         return 1 - ratio(np.take_along_axis(hits, reached, 1), wanted[:, None])

@@ -50,7 +50,7 @@ class Scorer(ABC):
 
     def plain(self) -> dict[str, float]:
         """The overall metrics, with every sample counted once."""
-        return {name: float(value[0]) for name, value in self.weighted(np.ones((1, self.samples))).overall.items()}
+        return {name: float(value[0]) for name, value in self.weighted(np.ones((1, self.samples), int)).overall.items()}
 
 
 def ratio(top: Array, bottom: Array) -> Array:
@@ -63,16 +63,27 @@ def mean_of_defined(values: Array) -> Array:
     return ratio(np.nansum(values, -1), np.isfinite(values).sum(-1))
 
 
-def sums_by(weights: Array, sample: Array, key: Array, keys: int) -> Array:
-    """(weightings, keys): over the items with each `key`, the total weight of their `sample`."""
-    from scipy.sparse import coo_array
+class Tally:
+    """Maps weights to (weightings, keys): over the items with each `key`, the total weight of their `sample`."""
 
-    counts = coo_array((np.ones(len(key)), (key, sample)), (keys, weights.shape[1]))
-    return np.ascontiguousarray((counts.tocsr() @ weights.T).T)
+    def __init__(self, sample: Array, key: Array, samples: int, keys: int):
+        from scipy.sparse import coo_array
+
+        self.counts = coo_array((np.ones(len(key), np.int32), (key, sample)), (keys, samples)).tocsr()
+
+    def __call__(self, weights: Array) -> Array:
+        return np.ascontiguousarray((self.counts @ weights.T).T, float)
 
 
 def running_sum(rows: Array) -> Array:
-    """The sum of the first 0, 1, ... rows."""
-    sums = np.zeros((len(rows) + 1, *rows.shape[1:]), rows.dtype)
-    np.cumsum(rows, 0, out=sums[1:])
+    """The sum of each row's first 0, 1, ... values. Of whole numbers, NumPy finds it several times faster."""
+    sums = np.zeros((len(rows), rows.shape[1] + 1), rows.dtype)
+    np.cumsum(rows, 1, out=sums[:, 1:])
     return sums
+
+
+def first_reaching(totals: Array, needed: Array) -> Array:
+    """`searchsorted` row by row. Lifting each row above the one before makes it a single search."""
+    row = np.arange(len(totals))[:, None]
+    lift = row * (max(totals[:, -1:].max(initial=0), needed.max()) + 1)
+    return np.asarray(np.searchsorted((totals + lift).ravel(), needed + lift) - row * totals.shape[1])

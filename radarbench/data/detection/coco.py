@@ -83,7 +83,7 @@ def read_coco(export: Export, files: Sequence[Path], images_needed: bool) -> Ann
 
 def _real_categories(document: Document) -> list[Category]:
     """In order of id, without an unused one that is the background or, as Roboflow writes it, the others' parent."""
-    used = {as_id(annotation.category_id) for annotation in document.annotations}
+    used = {*map(as_id, {annotation.category_id for annotation in document.annotations})}
 
     def is_dummy(category: Category) -> bool:
         parent = any(other.supercategory == category.name for other in document.categories if other is not category)
