@@ -57,8 +57,9 @@ class TorchAdapter(ABC, Generic[N]):
         with self.tuned():
             return timed(self.network, self.lesson(train_split, train_split, run.metric), self.recipe, run.device)
 
-    def tuned(self) -> AbstractContextManager[None]:
-        return tuned(self.device, self.network.repeatable)
+    def tuned(self, x: Array | None = None) -> AbstractContextManager[None]:
+        """For training, or for predicting `x`."""
+        return tuned(self.device, self.network.repeatable, brief=x is not None and x.size <= VALUES_PER_CHUNK)
 
     @cached_property
     def deployed(self) -> N:

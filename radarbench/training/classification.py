@@ -88,7 +88,7 @@ class TorchClassifier(TorchAdapter[Classifier]):
         return {"probabilities": self.deployed(x).softmax(1)}
 
     def predict(self, test: Inputs) -> Array:
-        with torch.no_grad(), self.tuned():
+        with torch.no_grad(), self.tuned(test.x):
             return self.probabilities(self.deployed, test)
 
 

@@ -77,7 +77,7 @@ class TorchDetector(TorchAdapter[Detector]):
 
     def predict(self, test: Inputs) -> list[Boxes]:
         """In fp32 throughout, so that an image's boxes depend neither on its batch nor on the hardware."""
-        with torch.no_grad(), self.tuned():
+        with torch.no_grad(), self.tuned(test.x):
             return self.detect(self.deployed, test.x)
 
 

@@ -56,8 +56,8 @@ def autocast(device: str) -> torch.autocast:
 
 
 @contextmanager
-def tuned(device: str, repeatable: bool = True) -> Iterator[None]:
-    """Set `device` up for fast, repeatable work, and put things back afterwards."""
+def tuned(device: str, repeatable: bool = True, brief: bool = False) -> Iterator[None]:
+    """Set `device` up for fast, repeatable work, and put things back afterwards. `brief` work is spared the slow part."""
     with ExitStack() as undo:
         if device.startswith("cuda"):
             undo.enter_context(torch.cuda.device(device))
@@ -71,7 +71,7 @@ def tuned(device: str, repeatable: bool = True) -> Iterator[None]:
             fills = torch._C._get_deterministic_fill_uninitialized_memory()
             undo.callback(torch._C._set_deterministic_fill_uninitialized_memory, fills)
             torch._C._set_deterministic_fill_uninitialized_memory(False)
-        elif device == "cpu" and platform.libc_ver()[0] == "glibc":
+        elif device == "cpu" and not brief and platform.libc_ver()[0] == "glibc":
             undo.enter_context(_freed_memory_kept())
         yield
 
