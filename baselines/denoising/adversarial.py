@@ -49,7 +49,7 @@ class Pix2Pix(TorchAdapter[Generator]):
 
     def transform(self, inputs: Inputs) -> Array:
         cleaned = blank_samples(inputs.x.shape, inputs.x.dtype)
-        with torch.no_grad(), self.tuned():
+        with torch.no_grad(), self.tuned(inputs.x):
             for rows in self.chunks(len(cleaned)):
                 cleaned[rows] = self.outputs(self.tensor(inputs.x[rows]))["x"].cpu().numpy()
         return cleaned
