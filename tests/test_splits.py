@@ -107,6 +107,18 @@ def test_folds_keep_groups_whole_and_classes_in_proportion(seed, groups, classes
     assert len(set(tested)) == len(tested) and (len(folds) == 1 or len(tested) == len(y))
 
 
+def test_a_random_split_flatters_a_model_that_knows_each_recording_by_heart(cli):
+    random, group = np.random.RandomState(0), np.arange(40).repeat(6)
+    x = random.normal(size=(40, 8))[group] + random.normal(size=(240, 8)) / 100
+    np.savez("set.npz", x=x, y=group % 2, group=group)
+    line = ("run", "--task", "range-doppler", "--data", "set.npz", "--model", "knn")
+    (safe,), (leaky,) = cli.json(*line), cli.json(*line, "--split", "random")
+    assert safe["metrics"]["accuracy"]["value"] < 0.7 < 0.99 < leaky["metrics"]["accuracy"]["value"]
+    assert safe["dataset"]["counts"] == leaky["dataset"]["counts"]
+    assert "Split at random: 240 test samples leak" in rb.table("range-doppler")
+    assert rb.verify(leaky["path"], data="set.npz")[0].rescored and rb.compare(leaky["id"], safe["id"]).better == "a"
+
+
 @given(st.integers(0, 2**31))
 def test_linking_finds_the_connected_components(seed):
     random = np.random.RandomState(seed)

@@ -45,7 +45,11 @@ def rank(records: Iterable[Record], public: Collection[str] = (), marks: Marks |
         for board in hosts:
             board += same
     ranked = [_ranking(board, resamples, public, marks or Marks(())) for board in boards]
-    return sorted(ranked, key=lambda b: (b.example.dataset.label, b.example.board.budget.samples, b.example.board.id))
+    return sorted(ranked, key=lambda board: _place(board.example))
+
+
+def _place(record: Record) -> tuple[bool, str, int, str]:
+    return record.board.split.mode != "safe", record.dataset.label, record.board.budget.samples, record.board.id
 
 
 def shared_test(record: Record) -> tuple[str, int, str]:

@@ -144,8 +144,8 @@ def _caption(board: Ranking, keys: Sequence[str]) -> Iterator[str]:
     record, split = board.example, board.example.board.split
     how = f"{split.folds}-fold cross-validation" if split.folds > 1 else "held-out split"
     yield f"Test: {record.dataset.counts['test']:,} samples in {split.test_groups:,} groups ({how})."
-    if split.mode == "as-given":
-        yield f"Split as given: {split.leaked_test_samples:,} test samples leak."
+    if split.mode != "safe":
+        yield f"Split {'at random' if split.mode == 'random' else 'as given'}: {split.leaked_test_samples:,} test samples leak."
     if not record.model.elsewhere and not _differing(board):
         yield f"Input {conditions(record)['size']}; {record.board.budget.samples:,} training samples seen."
     yield f"In brackets, {'approximate ' * split.approximate_intervals}95% intervals."

@@ -105,7 +105,7 @@ def sweep(
     labels: o.Labels = None,
     meta: o.Meta = None,
     group_by: o.GroupBy = None,
-    split: Annotated[str | None, Option(help="safe, or as-given to keep a split that leaks.")] = None,
+    split: Annotated[str | None, Option(help="safe; or, leaking: as-given, random.")] = None,
     budget: o.BudgetName = None,
     epochs: o.Epochs = None,
     size: o.Size = None,

@@ -9,10 +9,10 @@ from ..contract import Array
 from ..errors import InputError
 from .dataset import Dataset
 from .evidence import Evidence, gather
-from .leaks import SPLIT_FOLDER
+from .leaks import SPLIT_FOLDER, identified
 from .names import in_counting_order
 
-SplitMode = Literal["safe", "as-given"]
+SplitMode = Literal["safe", "as-given", "random"]
 
 AUXILIARY = "auxiliary"
 SHARES = (0.7, 0.1, 0.2)
@@ -45,7 +45,7 @@ class Split:
 
     Attributes:
         group: (samples,) a number shared by the samples that some evidence links.
-        leaked: How many test samples are linked to one that is trained or validated on; 0 unless as given.
+        leaked: How many test samples are linked to one that is trained or validated on; 0 in a safe split.
         notes: What was done and why, for the user and the record.
     """
 
@@ -61,13 +61,26 @@ def make_split(
     """Keep the dataset's own split as far as it does not leak; else split it by group."""
     extra, evidence = dataset.splits == AUXILIARY, evidence or gather(dataset)
     split = _split(dataset, evidence, np.flatnonzero(~extra), mode, official_test)
-    split = _with_auxiliary(split, np.flatnonzero(extra))
+    split = _with_auxiliary(_shuffled(dataset, split) if mode == "random" else split, np.flatnonzero(extra))
     if not isinstance(dataset.y, list) and any(len(np.unique(dataset.y[fold.train])) < 2 for fold in split.folds):
         raise InputError(
             "A training split holds only one class, so there is nothing to learn. Each class needs samples "
             "from several independent groups."
         )
     return split
+
+
+def _shuffled(dataset: Dataset, safe: Split) -> Split:
+    """Parts of the same sizes and classes, dealt sample by sample. Beside the safe split, it shows what a leak adds."""
+    rows = np.unique(np.concatenate([*vars(safe.folds[0]).values()]))
+    rows = rows[np.argsort(identified(dataset).digests[rows], kind="stable")]
+    labels = np.zeros(len(rows)) if isinstance(dataset.y, list) else dataset.y[rows]
+    stand_in, random = np.arange(len(dataset)), np.random.RandomState(0)
+    for label in np.unique(labels):
+        stand_in[rows[labels == label]] = random.permutation(rows[labels == label])
+    folds = [Fold(*(np.sort(stand_in[part]) for part in vars(fold).values())) for fold in safe.folds]
+    leaked = sum(int(fold.leaking(safe.group).sum()) for fold in folds)
+    return Split(folds, safe.group, leaked, [f"Samples are dealt at random, so that {leaked:,} test samples leak."])
 
 
 def _with_auxiliary(split: Split, extra: Array) -> Split:

@@ -125,7 +125,7 @@ class SplitInfo(Section):
     """`id` hashes every fold's rows; `test_set` only the test samples, their targets and their groups."""
 
     id: str
-    mode: Literal["safe", "as-given"]
+    mode: Literal["safe", "as-given", "random"]
     folds: int
     set_aside: int
     leaked_test_samples: int
