@@ -26,6 +26,7 @@ class HeatNet(Yolo):
     """Every cell near a centre learns the box, so that each sample teaches much, and no assignment has to settle."""
 
     in_published_order = False
+    score_floor = 0.05  # its loss hardly presses the background below 0.02
 
     def __init__(self, spec: Spec, width: int):
         super().__init__(Pyramid(input_channels(spec.shape[0]), len(spec.classes), width), (STRIDE, COARSEST))

@@ -13,13 +13,14 @@ from radarbench.training.targets import Targets
 from .anchors import fit_anchors
 from .head import ANCHORS_PER_CELL, decode_levels
 from .loss import AnchorLoss
-from .nms import suppress
+from .nms import SCORE_FLOOR, suppress
 
 
 class Yolo(Detector):
     """Wraps a network that maps images to a tensor of logits for each of its levels, finest first."""
 
     in_published_order = True
+    score_floor = SCORE_FLOOR
 
     def __init__(self, network: nn.Module, strides: Sequence[int]):
         super().__init__()
@@ -37,7 +38,7 @@ class Yolo(Detector):
         return levels
 
     def detect(self, images: Tensor) -> list[Boxes]:
-        return suppress(*self.candidates(images))
+        return suppress(*self.candidates(images), floor=self.score_floor)
 
 
 class AnchorDetector(Yolo):

@@ -12,7 +12,7 @@ MOST_DETECTIONS = 300
 FIRST_LOOK = 450
 
 
-def suppress(boxes: Tensor, scores: Tensor, overlap: float = OVERLAP) -> list[Boxes]:
+def suppress(boxes: Tensor, scores: Tensor, overlap: float = OVERLAP, floor: float = SCORE_FLOOR) -> list[Boxes]:
     """Each image's detections, from (batch, n, 4) xyxy boxes and (batch, n, classes) scores.
 
     One box may be reported under several classes.
@@ -20,7 +20,7 @@ def suppress(boxes: Tensor, scores: Tensor, overlap: float = OVERLAP) -> list[Bo
     classes = scores.shape[2]
     best, where = scores.flatten(1).topk(min(MOST_CANDIDATES, scores[0].numel()))
     corners = boxes.gather(1, (where // classes)[..., None].expand(-1, -1, 4))
-    each = zip(corners.cpu(), best.cpu(), (where % classes).cpu(), (best > SCORE_FLOOR).sum(1).tolist(), strict=True)
+    each = zip(corners.cpu(), best.cpu(), (where % classes).cpu(), (best > floor).sum(1).tolist(), strict=True)
     found = []
     for xyxy, score, label, count in each:
         # Only better boxes decide a box's fate, so once enough have survived the rest need no look.

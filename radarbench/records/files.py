@@ -27,7 +27,7 @@ def write_record(
     folder: Path, record: Record, predictions: bytes, overall: Mapping[str, Array], parts: Mapping[str, Array]
 ) -> None:
     folder.mkdir(exist_ok=True)
-    (folder / PREDICTIONS).write_bytes(gzip.compress(predictions, 6 if len(predictions) < 2**22 else 1, mtime=0))
+    (folder / PREDICTIONS).write_bytes(gzip.compress(predictions, 6 if len(predictions) < 2**24 else 1, mtime=0))
     for file, resampled, precision in ((RESAMPLES, overall, np.float32), (PARTS, parts, np.float16)):
         scores = np.empty(max(map(len, overall.values())), [(name, precision) for name in resampled])
         for name, values in resampled.items():
