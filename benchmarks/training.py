@@ -7,16 +7,20 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import torch
+
 import radarbench as rb
 from radarbench.contract import Array
 from radarbench.data.detection.folders import Export
 from radarbench.data.images import read_image
 from radarbench.records.store import Store
 from radarbench.trained import Trained
+from radarbench.training.device import autocast
 
 from .measuring import Timing, against, call, command, ours, real_data
 
 LARGE = "yolo11l"
+EPOCHS = 30 if torch.cuda.is_available() else 5
 SIZES = {"gpr": 128, "ssdd": 256}
 LADDER = (2, 3, 5, 7, 10, 15, 20, 30)
 """The epochs that we try in turn, until we match the peer's score. Only the run that does is timed."""
@@ -56,10 +60,9 @@ class Race:
 
 def _same_network(race: Race, model: str, epochs: int) -> Iterator[str]:
     own, record = race.own(f"{model}[batch=16]", epochs)
-    for how, threads, target in (
-        ("as it ships", {}, 2),
-        ("all threads", {"OMP_NUM_THREADS": str(os.cpu_count())}, 1.4),
-    ):
+    on_cpu = [("as it ships", {}, 2.0), ("all threads", {"OMP_NUM_THREADS": str(os.cpu_count())}, 1.4)]
+    gpu = record.provenance.hardware.get("gpu")
+    for how, threads, target in [(f"on {gpu}", {}, 3.0)] if gpu else on_cpu:
         peer, score = race.theirs(model, epochs, **threads)
         scores = f"; mAP@0.5:0.95 {record.metrics['map50_95'].value:.3f} against {score:.3f}"
         yield against(
@@ -75,19 +78,21 @@ def _predict(trained: Trained, images: list[Array], batch: int) -> None:
 def small_network(folder: Path) -> Iterator[str]:
     """And then prediction, with the weights that each side trained."""
     for race in Race.on("gpr", folder):
-        yield from _same_network(race, "yolo11n", 5)
+        yield from _same_network(race, "yolo11n", EPOCHS)
         trained = rb.load(next(record for record in Store().records() if not record.model.elsewhere))
         images = [read_image(file) for file in Export(folder / "gpr/images/test").samples[:128]]
         for batch in (1, 32):
             own = call(partial(_predict, trained, images, batch))
-            memory = race.peer("time", folder / "gpr", SIZES["gpr"], out := folder / "yolo11n-5-0", batch).megabytes
+            memory = race.peer(
+                "time", folder / "gpr", SIZES["gpr"], out := folder / f"yolo11n-{EPOCHS}-0", batch
+            ).megabytes
             peer = Timing(json.loads((out / "seconds.json").read_text("utf-8")), memory)
             yield against(f"Predicting 128 images with NMS, batch {batch} (ultralytics)", own, peer, 2)
 
 
 def large_network(folder: Path) -> Iterator[str]:
     for race in Race.on("gpr", folder):
-        yield from _same_network(race, LARGE, 2)
+        yield from _same_network(race, LARGE, EPOCHS // 2)
 
 
 def _time_to_score(name: str, folder: Path) -> Iterator[str]:
@@ -111,10 +116,6 @@ def time_to_score_ssdd(folder: Path) -> Iterator[str]:
 
 def share_of_peak(folder: Path) -> Iterator[str]:
     """A training step is counted as three forward passes."""
-    import torch
-
-    from radarbench.training.device import autocast
-
     conv = torch.nn.Conv2d(256, 256, 3, padding=1).to(memory_format=torch.channels_last)
     x = torch.rand(16, 256, 32, 32).contiguous(memory_format=torch.channels_last)
     with torch.no_grad(), autocast("cpu"):
