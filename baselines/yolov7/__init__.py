@@ -33,11 +33,11 @@ def yolov7_x(spec: rb.Spec) -> "nn.Module":
 
 
 @rb.model("yolov7-tiny", kind="detection", batch=8, lr=0.003, cite=PAPER)
-def yolov7_tiny(spec: rb.Spec) -> "nn.Module":
-    """YOLOv7-tiny with its stock anchors scaled to the input size."""
+def yolov7_tiny(spec: rb.Spec, fit_anchors: bool = False) -> "nn.Module":
+    """YOLOv7-tiny with its stock anchors scaled to the input size, or else fitted as yolov7-pm's are."""
     from .variants import TINY, detector
 
-    return detector(TINY, spec)
+    return detector(TINY, spec, fit_anchors)
 
 
 @rb.model("yolov7", kind="detection", batch=16, lr=0.002, cite=PAPER)
