@@ -3,7 +3,7 @@ MODEL ?= yolov7-pm
 BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint bench
+.PHONY: run test lint verify bench docs
 
 run: $(READY)
 	"$(BIN)/radarbench" run --task heatmaps --model '$(MODEL)'
@@ -11,9 +11,16 @@ run: $(READY)
 test: $(READY)
 	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses auto --maxprocesses 4
 
+# Every published record. One on real data is scored again only if that is in $RADARBENCH_DATA.
+verify: $(READY)
+	"$(BIN)/radarbench" verify results --runs .venv/verified
+
 # ONLY='scoring signals' picks some. Those on real data look in $RADARBENCH_DATA.
 bench: $(READY)
 	"$(BIN)/python" -m benchmarks $(ONLY)
+
+docs: $(READY)
+	"$(BIN)/python" docs/generate.py
 
 # mypy and import-linter cannot see the folders that pyproject.toml maps into the package, so they read a
 # copy that is laid out as the wheel is.

@@ -22,8 +22,8 @@ from .measuring import Timing, against, call, command, ours, real_data
 LARGE = "yolo11l"
 EPOCHS = 30 if torch.cuda.is_available() else 5
 SIZES = {"gpr": 128, "ssdd": 256}
-LADDER = (2, 3, 5, 7, 10, 15, 20, 30)
-"""The epochs that we try in turn, until we match the peer's score. Only the run that does is timed."""
+LADDER = (("cfar", 1), *(("heatnet", epochs) for epochs in (4, 6, 9, 13, 20, 30)))
+"""The models and epochs that we try in turn, until we match the peer's score. Only the run that does is timed."""
 
 
 @dataclass(frozen=True)
@@ -98,11 +98,11 @@ def large_network(folder: Path) -> Iterator[str]:
 def _time_to_score(name: str, folder: Path) -> Iterator[str]:
     for race in Race.on(name, folder):
         peer, goal = race.theirs("yolo11n", 30)
-        for epochs in LADDER:
-            own, record = race.own("heatnet", epochs)
+        for model, epochs in LADDER:
+            own, record = race.own(model, epochs)
             if (score := record.metrics["map50_95"].value or 0) >= goal:
                 break
-        remark = f"; `heatnet` has {score:.3f} after {epochs} epochs{', which is NOT enough' * (score < goal)}"
+        remark = f"; `{model}` has {score:.3f} after {epochs} epoch(s){', which is NOT enough' * (score < goal)}"
         yield against(f"Time to the {goal:.3f} of 30 epochs of `yolo11n` on `{name}`", own, peer, 4, remark)
 
 

@@ -32,6 +32,12 @@ def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def nothing_published(request, tmp_path, monkeypatch):
+    if not request.node.get_closest_marker("published"):
+        monkeypatch.setattr("radarbench.results.__path__", [str(tmp_path / "none")])
+
+
 @pytest.fixture
 def shared():
     if not SHARED.is_dir():

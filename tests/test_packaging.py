@@ -19,10 +19,14 @@ def test_the_wheel_holds_everything_under_one_name_and_finds_a_new_folder(tmp_pa
     build = "import setuptools.build_meta as backend; backend.build_wheel('..')"
     subprocess.run([sys.executable, "-c", build], cwd="source", check=True, capture_output=True)
 
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+    with zipfile.ZipFile(file := next(tmp_path.glob("*.whl"))) as wheel:
+        assert file.stat().st_size < 10e6 and not [name for name in wheel.namelist() if "predictions.json" in name]
         assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {"radarbench"}
         wheel.extractall("site")
     line = ["run", "--task", "heatmaps", "--dataset", "simulated[recordings=5]", "--model", "finder", "--json"]
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
     done = subprocess.run([sys.executable, "-m", "radarbench", *line], env=environment, check=True, capture_output=True)
     assert json.loads(done.stdout)[0]["model"]["name"] == "finder"
+    line = [sys.executable, "-m", "radarbench", "leaderboard", "--task", "mafat", "--json"]
+    rows = json.loads(subprocess.run(line, env=environment, check=True, capture_output=True).stdout)
+    assert len(rows) > 5 and all(row["published"] for row in rows)

@@ -100,13 +100,7 @@ def test_plots_of_classifiers_and_steps(cli, table, guess, boxes_folder, finder)
     assert "after median" in Path("x.svg").read_text("utf-8")
 
 
-@pytest.fixture
-def nothing_published(monkeypatch, tmp_path):
-    monkeypatch.setattr("radarbench.results.__path__", [str(tmp_path / "none")])
-
-
-@pytest.mark.filterwarnings("default")
-def test_the_site_is_a_function_of_the_records(cli, hostile, boxes_folder, nothing_published):
+def test_the_site_is_a_function_of_the_records(cli, hostile, boxes_folder):
     def built(folder, *options):
         done = cli("site", folder, *options)
         return done.err, {file.name: file.read_bytes() for file in Path(folder).iterdir()}
@@ -122,7 +116,7 @@ def test_the_site_is_a_function_of_the_records(cli, hostile, boxes_folder, nothi
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-def test_the_site_in_a_browser(hostile, nothing_published):
+def test_the_site_in_a_browser(hostile):
     sync_api = pytest.importorskip("playwright.sync_api")
     index, faults, requests = rb.site("site").absolute(), [], []
     with sync_api.sync_playwright() as playwright:
