@@ -1,6 +1,5 @@
 """A model behind its steps, handled as one: built, fitted, saved, loaded, priced and asked to predict."""
 
-import inspect
 import json
 import random
 import shutil
@@ -23,7 +22,7 @@ from .errors import InputError, RunError
 from .hashing import digest
 from .records.schema import Cost
 from .saving import load_adapter, save_adapter
-from .settings import parameters
+from .settings import declared, parameters
 from .spec import Spec
 from .wrappers import wrap
 
@@ -45,7 +44,7 @@ class Stage:
         name, target = part.adapter.name, part.adapter.target
         own = {key: part.files.get(key, value) for key, value in part.settings.items() if key in parameters(target)}
         known = {"spec": spec, "pretrained": part.start in PUBLISHED_WEIGHTS}
-        adapter = target(**own, **{key: known[key] for key in inspect.signature(target).parameters if key in known})
+        adapter = target(**own, **{key: known[key] for key in declared(target) if key in known})
         if not isinstance(target, type) and part.adapter.role == "model":
             training = {key: value for key, value in part.settings.items() if key not in own}
             adapter = wrap(

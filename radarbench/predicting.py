@@ -1,6 +1,5 @@
 """`predict`: a finished run's model on new files, read as its training data was."""
 
-import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +20,7 @@ from .errors import InputError
 from .outside.boxes import BOX_COLUMNS
 from .records.schema import Record
 from .records.store import RunName
+from .settings import declared
 from .spec import Axis, Spec
 from .trained import Trained, load
 
@@ -119,9 +119,7 @@ def _reader_of(record: Record) -> Callable[[Path], Iterator[tuple[str, Dataset]]
     info, task = record.dataset, registry.tasks.get(record.task)
     card = source_named(task, FILES if info.simulated else info.source)
     assert isinstance(card, Card) and card.read
-    read: Callable[..., Dataset] = (
-        card.read if "like" in inspect.signature(card.read).parameters else sample_files.read_samples
-    )
+    read: Callable[..., Dataset] = card.read if "like" in declared(card.read) else sample_files.read_samples
     own = partial(read, like=info.spec, **{k: v for k, v in info.params.items() if k in settings.parameters(read)})
 
     def each(place: Path) -> Iterator[tuple[str, Dataset]]:

@@ -7,18 +7,16 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from typing import Any, Generic, TypeVar, get_args
+from typing import Any, get_args
 
 from .definitions import Adapter, Analysis, Card, Citation, Simulator, Task
 from .errors import InputError, unknown
 from .spec import Kind
 
 ENTRY_POINT_GROUP = "radarbench"
-Entry = TypeVar("Entry", Task, Adapter, Analysis, Card | Simulator)
-Target = TypeVar("Target", bound=Callable[..., Any])
 
 
-class Shelf(Generic[Entry]):
+class Shelf[Entry: (Task, Adapter, Analysis, Card | Simulator)]:
     """The registered entries of one sort. Installed plugins load only when the built-ins lack a name."""
 
     def __init__(self, sort: str):
@@ -67,7 +65,7 @@ def analyses(task: str) -> Shelf[Analysis]:
     return _analyses.setdefault(task, Shelf(f"{task} analysis"))
 
 
-def model(
+def model[Target: Callable[..., Any]](
     name: str,
     *,
     kind: Kind,
@@ -88,18 +86,22 @@ def model(
     return _registering(lambda target: _add(Adapter(name, "model", kind, _summary(target), target, *extras)))
 
 
-def step(name: str, *, kind: Kind | None = None, cite: Citation | None = None) -> Callable[[Target], Target]:
+def step[Target: Callable[..., Any]](
+    name: str, *, kind: Kind | None = None, cite: Citation | None = None
+) -> Callable[[Target], Target]:
     """Register preprocessing, a class with `fit` and `transform`, for use as `step+model`."""
     cited = (cite,) if cite else ()
     return _registering(lambda target: _add(Adapter(name, "step", kind, _summary(target), target, cite=cited)))
 
 
-def simulator(name: str = "simulated", *, task: str, version: int) -> Callable[[Target], Target]:
+def simulator[Target: Callable[..., Any]](
+    name: str = "simulated", *, task: str, version: int
+) -> Callable[[Target], Target]:
     """Register a function that returns a `Dataset`. The one named "simulated" is its task's default."""
     return _registering(lambda make: datasets(task).add(Simulator(name, task, _summary(make), version, make)))
 
 
-def analysis(name: str, *, task: str) -> Callable[[Target], Target]:
+def analysis[Target: Callable[..., Any]](name: str, *, task: str) -> Callable[[Target], Target]:
     """Register a function that takes a `Study` and returns a table's rows, for `radarbench analyse`."""
     return _registering(lambda make: analyses(task).add(Analysis(name, task, _summary(make), make)))
 
@@ -134,7 +136,7 @@ def _add(adapter: Adapter) -> None:
         shelf.add(adapter)
 
 
-def _registering(register: Callable[[Any], None]) -> Callable[[Target], Target]:
+def _registering[Target: Callable[..., Any]](register: Callable[[Any], None]) -> Callable[[Target], Target]:
     def decorate(target: Target) -> Target:
         register(target)
         return target

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import InputError, RunError, extra
 from .settings import Typed, split_outside_brackets
@@ -13,7 +13,6 @@ from .settings import Typed, split_outside_brackets
 RANGE = re.compile(r"([-+]?[\d.]+?(?:e[-+]?\d+)?)\.\.([-+]?[\d.]+(?:e[-+]?\d+)?)")
 MOST_TRIALS = 10_000
 LOGARITHMIC_FROM = 10
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Search:
         for key, values in self.space.items():
             yield from ({key: Typed(value)} for value in re.split(r"\||\.\.", values))
 
-    def best(self, attempt: Callable[[Mapping[str, Any]], T], merit: Callable[[T], float], seed: int) -> T:
+    def best[T](self, attempt: Callable[[Mapping[str, Any]], T], merit: Callable[[T], float], seed: int) -> T:
         """The attempt of the highest merit; of equals, the first. One that diverges only loses."""
         kept: list[tuple[float, T]] = []
         failures = []

@@ -7,7 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ForwardRef
 
 from .errors import InputError, unknown
 
@@ -50,8 +50,17 @@ def written(name: str, settings: Mapping[str, Any]) -> str:
     return f"{name}[{','.join(f'{key}={value}' for key, value in settings.items())}]" if settings else name
 
 
+def declared(target: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    """All of its parameters. An annotation may name what is imported only later, such as `nn.Module`."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(target, annotation_format=Format.FORWARDREF).parameters
+    return inspect.signature(target).parameters
+
+
 def parameters(target: Callable[..., Any] | None) -> dict[str, inspect.Parameter]:
-    found = inspect.signature(target).parameters.values() if target else ()
+    found = declared(target).values() if target else ()
     return {p.name: p for p in found if p.name not in SUPPLIED and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
 
@@ -72,8 +81,8 @@ def resolve(
     extra: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """`target`'s defaults overlaid with `given`, each of its declared type. `extra` types further settings."""
-    declared = parameters(target)
-    types = {**(extra or {}), **{key: _type_of(p, target) for key, p in declared.items()}}
+    own = parameters(target)
+    types = {**(extra or {}), **{key: _type_of(p, target) for key, p in own.items()}}
     resolved = defaults(target)
     for key, value in given.items():
         if key not in types:
@@ -83,7 +92,7 @@ def resolve(
             str(value) if types[key] is Path else value,
             str if types[key] is Path else types[key],
         )
-    if missing := [key for key, p in declared.items() if p.default is p.empty and key not in resolved]:
+    if missing := [key for key, p in own.items() if p.default is p.empty and key not in resolved]:
         raise InputError(f"{name} needs a setting: write '{name}[{missing[0]}=...]'.")
     return resolved
 
@@ -91,6 +100,8 @@ def resolve(
 def _type_of(parameter: inspect.Parameter, target: Any) -> Any:
     if parameter.annotation is parameter.empty:
         return float if isinstance(parameter.default, float) else Any
+    if isinstance(parameter.annotation, ForwardRef):
+        return Any
     if not isinstance(parameter.annotation, str):
         return parameter.annotation
     try:

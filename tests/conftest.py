@@ -33,9 +33,9 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def nothing_published(request, tmp_path, monkeypatch):
+def nothing_published(request, tmp_path_factory, monkeypatch):
     if not request.node.get_closest_marker("published"):
-        monkeypatch.setattr("radarbench.results.__path__", [str(tmp_path / "none")])
+        monkeypatch.setattr("radarbench.results.__path__", [str(tmp_path_factory.mktemp("none"))])
 
 
 @pytest.fixture

@@ -248,7 +248,7 @@ def test_ultralytics_leaves_the_process_and_the_users_settings_alone(tmp_path):
         def state(): return dict(os.environ), torch.get_num_threads(), torch.save, PIL.Image.open
         def refuse(*_, **__): raise SystemExit("it reached for the network")
         socket.socket.connect = socket.getaddrinfo = refuse
-        import torchvision, fvcore.nn
+        import torchvision
         before = state()
         print(round(rb.cost("yolo11n").bflops, 1), before == state())
     """

@@ -174,3 +174,18 @@ def test_a_board_loads_no_library_for_learning():
         line.split("|")[-1].strip() for line in command("leaderboard", "--task", "heatmaps").stderr.splitlines()
     }
     assert "pydantic" in imported and not imported & {"torch", "sklearn", "pandas", "matplotlib"}
+
+
+def test_annotations_may_name_what_is_imported_later(cli, table):
+    source = """
+        import radarbench as rb
+
+        @rb.model("late", kind="classification")
+        def late(spec: rb.Spec, width: int = 4, act: Activation = None) -> nn.Module:
+            from torch import nn
+
+            return nn.Sequential(nn.Linear(6, width), nn.Linear(width, 2))
+    """
+    model = f"{write('late.py', source)}[width=3]"
+    (record,) = cli.json("run", "--task", "range-doppler", "--data", table, "--model", model, "--epochs", 1)
+    assert record["model"]["params"]["width"] == 3 and record["cost"]["params"] == 29

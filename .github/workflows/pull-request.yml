@@ -14,7 +14,7 @@ jobs:
       - uses: actions/checkout@v4
         with: { fetch-depth: 0, persist-credentials: false }
       - uses: actions/setup-python@v5
-        with: { python-version: "3.11" }
+        with: { python-version-file: .python-version }
       - run: pip install --editable .
       - name: Published records are only ever added, and only maintainers mark them
         run: |
@@ -32,5 +32,5 @@ jobs:
       - uses: actions/checkout@v4
         with: { persist-credentials: false }
       - uses: actions/setup-python@v5
-        with: { python-version: "3.11" }
+        with: { python-version-file: .python-version }
       - run: .ci/run

@@ -14,7 +14,7 @@ jobs:
       - uses: actions/checkout@v4
         with: { persist-credentials: false }
       - uses: actions/setup-python@v5
-        with: { python-version: "3.11" }
+        with: { python-version-file: .python-version }
       - run: pip install --editable .
       - run: radarbench site _site --published-only
       - uses: actions/upload-pages-artifact@v3

@@ -21,7 +21,9 @@ def logistic(spec: rb.Spec, c: float = 1.0) -> "OnRealView":
     """Logistic regression on standardised values."""
     from sklearn.linear_model import LogisticRegression
 
-    return _standardised(spec, LogisticRegression(C=_positive("c", c), max_iter=300, class_weight=_balance(spec)))
+    return _standardised(
+        spec, LogisticRegression(alpha=1 / _positive("c", c), max_iter=300, class_weight=_balance(spec))
+    )
 
 
 @rb.model("knn", kind="classification")

@@ -81,14 +81,11 @@ def board_table(board: Ranking, wanted: Sequence[str] = (), format: str = "markd
 
 def board_title(board: Ranking) -> str:
     record = board.example
-    how = (
-        "across boards"
-        if _differing(board)
-        else "trained elsewhere"
-        if record.model.elsewhere
-        else f"budget {record.board.budget.name}"
-    )
-    return f"{record.task} on {record.dataset.title}, {how}"
+    if _differing(board):
+        return f"{record.task} on {record.dataset.title}, across boards"
+    how = "trained elsewhere" if record.model.elsewhere else f"budget {record.board.budget.name}"
+    leaky = ", leaky split" * bool(record.board.split.leaked_test_samples)
+    return f"{record.task} on {record.dataset.title}, {how}{leaky}"
 
 
 def as_rows(boards: Sequence[Ranking]) -> list[dict[str, Any]]:
@@ -145,7 +142,8 @@ def _caption(board: Ranking, keys: Sequence[str]) -> Iterator[str]:
     how = f"{split.folds}-fold cross-validation" if split.folds > 1 else "held-out split"
     yield f"Test: {record.dataset.counts['test']:,} samples in {split.test_groups:,} groups ({how})."
     if split.mode != "safe":
-        yield f"Split {'at random' if split.mode == 'random' else 'as given'}: {split.leaked_test_samples:,} test samples leak."
+        how = "at random" if split.mode == "random" else "as given"
+        yield f"Split {how}: {split.leaked_test_samples:,} test samples leak."
     if not record.model.elsewhere and not _differing(board):
         yield f"Input {conditions(record)['size']}; {record.board.budget.samples:,} training samples seen."
     yield f"In brackets, {'approximate ' * split.approximate_intervals}95% intervals."

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -29,10 +29,9 @@ Seeds = Annotated[int, Option(help="How many seeds to run.")]
 Force = Annotated[bool, Option("--force", help="Train again even if this run has finished before.")]
 AdapterFile = Annotated[str | None, Option("--model", help="The adapter's .py file, if it is not installed.")]
 MODEL_HELP = "A name, 'name[key=value,...]', step+name, or a .py file."
-T = TypeVar("T")
 
 
-def call(function: Callable[..., T], options: Mapping[str, Any], **instead: Any) -> T:
+def call[T](function: Callable[..., T], options: Mapping[str, Any], **instead: Any) -> T:
     """Call a public function with a command's own options. What plugins print goes to stderr."""
     with redirect_stdout(sys.stderr):
         return function(**{name: value for name, value in options.items() if name != "as_json"} | instead)

@@ -96,7 +96,7 @@ class Table:
         if not np.isfinite(values).all():
             row, column = np.argwhere(~np.isfinite(values))[0]
             raise InputError(
-                f"{self.place}, line {lines[row]}, column {columns[column] + 1}: the value is NaN or infinite. "
+                f"{self.place}, line {lines[row]}, column {columns[int(column)] + 1}: the value is NaN or infinite. "
                 "Replace it, or leave the sample out."
             )
         return values

@@ -120,7 +120,7 @@ class Found:
         for name in filter(None, names.tolist()):
             if not split_named(name):
                 raise InputError(f"{self.place}: '{name}' is not a split. Write train, val or test.")
-        return np.array([split_named(name) for name in names.tolist()], str)[which]
+        return np.asarray(np.array([split_named(name) for name in names.tolist()], str)[which])
 
 
 def class_key(name: str) -> str:
@@ -173,10 +173,5 @@ def with_columns(place: str, x: Array, columns: Mapping[str, Array], cast: Mappi
 def as_names(values: Array) -> Array:
     """As text, in which 1 and 1.0 are one name."""
     names, which = np.unique(values.astype(str), return_inverse=True)
-    return np.array(
-        [
-            re.sub(r"^(-?\d+)[.,]0+$", r"\1", from_spreadsheet(normalize("NFKC", name).strip()))
-            for name in names.tolist()
-        ],
-        str,
-    )[which]
+    plain = [from_spreadsheet(normalize("NFKC", name).strip()) for name in names.tolist()]
+    return np.asarray(np.array([re.sub(r"^(-?\d+)[.,]0+$", r"\1", name) for name in plain], str)[which])

@@ -124,7 +124,8 @@ def _neighbours(points: Array, random: np.random.RandomState) -> Iterator[Array]
 
 @cache
 def _cosines(length: int, count: int) -> Array:
-    return np.cos(np.pi * np.outer(np.arange(min(count, length)), np.arange(length) + 0.5) / length).astype(np.float32)
+    angles = np.pi * np.outer(np.arange(min(count, length)), np.arange(length) + 0.5) / length
+    return np.asarray(np.cos(angles), np.float32)
 
 
 def _unit(values: Array) -> Array:

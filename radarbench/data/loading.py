@@ -1,7 +1,6 @@
 """From `--dataset` and `--data` to a dataset with its name and fingerprint."""
 
 import hashlib
-import inspect
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -173,9 +172,7 @@ def _read(
     assert card.read
     side, labels = request.size or card.size, _existing(request.labels, "--labels") if request.labels else None
     reading = Reading(side, card.classes, labels, (meta.path,) if meta else (), request.truth_only)
-    taken = {
-        k: v for k, v in {"reading": reading, "meta": meta}.items() if k in inspect.signature(card.read).parameters
-    }
+    taken = {k: v for k, v in {"reading": reading, "meta": meta}.items() if k in settings.declared(card.read)}
     if labels and "reading" not in taken:
         raise InputError(f"--labels is for boxes drawn on images, which {card.name} does not read. Try --meta.")
     if request.truth_only and task.kind == "classification" and (truth := labels_alone(path, task, card)):

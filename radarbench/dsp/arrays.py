@@ -2,12 +2,9 @@
 
 import sys
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-Values = TypeVar("Values", bound=Any)
-"""A NumPy array or a torch tensor. What comes out is of the same sort."""
 
 
 def library_of(x: Any) -> Any:
@@ -39,13 +36,13 @@ def _kept_on(device: Any, values: bytes, dtype: str, shape: tuple[int, ...]) -> 
     return sys.modules["torch"].tensor(np.frombuffer(values, dtype).reshape(shape), device=device)
 
 
-def as_complex(x: Values) -> Values:
+def as_complex[Values: Any](x: Values) -> Values:
     """From samples whose last axis is (re, im)."""
     joined: Values = x[..., 0] + 1j * x[..., 1]
     return joined
 
 
-def decibels(amplitude: Values) -> Values:
+def decibels[Values: Any](amplitude: Values) -> Values:
     """Of real or complex amplitudes, with a floor far below any measurement in place of minus infinity."""
     level: Values = 20 * library_of(amplitude).log10(abs(amplitude) + 1e-12)
     return level

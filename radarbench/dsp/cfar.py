@@ -58,7 +58,7 @@ class Cfar:
         counts = np.arange(len(self.offsets) + 1).clip(1)
         if self.method == "ca":
             return np.asarray(counts * (self.false_alarms ** (-1 / counts) - 1))
-        return np.exp([brentq(log_rate_over_design, -40, 40, (count,)) for count in counts])
+        return np.asarray(np.exp([brentq(log_rate_over_design, -40, 40, (count,)) for count in counts]))
 
 
 def _rank(count: Array) -> Array:

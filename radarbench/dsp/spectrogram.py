@@ -1,11 +1,13 @@
 """Doppler spectra of bursts of pulses, for a whole batch at once."""
 
+from typing import Any
+
 import numpy as np
 
-from .arrays import Values, beside, decibels, fft_of
+from .arrays import beside, decibels, fft_of
 
 
-def doppler_spectrum(iq: Values, axis: int = 1, trim: bool = False) -> Values:
+def doppler_spectrum[Values: Any](iq: Values, axis: int = 1, trim: bool = False) -> Values:
     """The Hann-weighted spectrum of complex pulses along `axis`, in dB, with zero Doppler in bin 0.
 
     `trim` drops the first and last pulse, whose weight is zero, so that there are two bins fewer.
@@ -16,7 +18,7 @@ def doppler_spectrum(iq: Values, axis: int = 1, trim: bool = False) -> Values:
     return level
 
 
-def micro_doppler(iq: Values, window: int, hop: int) -> Values:
+def micro_doppler[Values: Any](iq: Values, window: int, hop: int) -> Values:
     """Spectra of short windows within each burst, which show fast limbs: (batch, window, steps), in dB.
 
     `iq` is (batch, pulses, bursts). No window spans two bursts, which need not be coherent with each other.

@@ -1,14 +1,16 @@
 """Complex samples as the real numbers that a general-purpose model can learn from."""
 
+from typing import Any
+
 import numpy as np
 
 from ..errors import InputError
 from ..spec import PULSES, Spec
-from .arrays import Values, as_complex, library_of
+from .arrays import as_complex, library_of
 from .spectrogram import doppler_spectrum
 
 
-def real_view(x: Values, spec: Spec) -> Values:
+def real_view[Values: Any](x: Values, spec: Spec) -> Values:
     """(batch, channels, ...) for a batch of `spec`'s samples.
 
     Real samples of up to two axes are one channel; with more, the first holds the channels. Complex pulses

@@ -1,11 +1,12 @@
 """The continuous Morlet wavelet transform, for a whole batch at once."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ..contract import Array
-from .arrays import Values, beside, fft_of, library_of
+from .arrays import beside, fft_of, library_of
 
 OMEGA = 6.0
 """The wavelet is exp(i OMEGA t - t^2 / 2), so its period is 2 pi / OMEGA times its scale."""
@@ -18,7 +19,7 @@ def scales_for(length: int, count: int) -> Array:
     return np.geomspace(SHORTEST_PERIOD, max(length / 3, 2 * SHORTEST_PERIOD), count) * OMEGA / (2 * math.pi)
 
 
-def scalogram(series: Values, scales: Array) -> Values:
+def scalogram[Values: Any](series: Values, scales: Array) -> Values:
     """(batch, scales, time) magnitudes of real (batch, time) series, each extended by its mirror image.
 
     A sinusoid reads as its amplitude at its own scale, whatever its frequency.

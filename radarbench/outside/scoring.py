@@ -146,7 +146,7 @@ def _meant(arenas: Sequence[Arena], file: Path, names: Sequence[str]) -> tuple[A
         if (unknown := np.flatnonzero(rows < 0)).size:
             example = dataset.aliases[0] if dataset.aliases else ids[arena.test_rows[0]]
             raise InputError(
-                f"{file}: unknown id '{names[unknown[0]]}' ({len(unknown):,} of {len(names):,} are). "
+                f"{file}: unknown id '{names[int(unknown[0])]}' ({len(unknown):,} of {len(names):,} are). "
                 f"The test samples have names such as '{example}'."
             )
         if tested[rows].all():

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Sequence
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from torch import nn
@@ -16,7 +17,9 @@ def count_cost(network: nn.Module, shape: Sequence[int]) -> Cost:
     was_training = network.training
     # Gradients stay on: without them attention takes a fused path whose work cannot be seen.
     with warnings.catch_warnings(action="ignore"), torch.enable_grad():
-        from fvcore.nn import FlopCountAnalysis
+        # On import, fvcore scripts two losses that we never use, and torch no longer has the function for it.
+        with patch.object(torch.jit, "script", lambda function: function, create=True):
+            from fvcore.nn import FlopCountAnalysis
 
         device = next(network.parameters(), torch.empty(0)).device
         sample = torch.rand(1, *shape, generator=torch.Generator().manual_seed(0)).to(device)

@@ -43,7 +43,7 @@ class Quality:
         if (x.shape[1:], x.dtype) != (dataset.clean.shape[1:], dataset.x.dtype):
             return
         twins = [dataset.clean[row] for row in rows[paired]]
-        peak = 255.0 if x.dtype == np.uint8 else float(max(map(np.max, twins)) - min(map(np.min, twins))) or 1.0
+        peak = 255.0 if x.dtype == np.uint8 else float(np.ptp([(t.min(), t.max()) for t in twins])) or 1.0
         sizes = fitted_sizes(dataset.image_sizes(rows), max(x.shape[2:]))
         own = self.errors[steps] = {}
         for number, twin in zip(paired, twins, strict=True):

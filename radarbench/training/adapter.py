@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import numpy as np
 import torch
@@ -26,10 +25,7 @@ VALUES_PER_CHUNK = 2**19
 """Prediction takes about this many input values at a time on a CPU, and 16 times as many elsewhere."""
 
 
-N = TypeVar("N", bound=Network)
-
-
-class TorchAdapter(ABC, Generic[N]):
+class TorchAdapter[N: Network](ABC):
     """The adapter contract, for a network."""
 
     def __init__(self, network: N, spec: Spec, recipe: Recipe, start: Path | str | None):

@@ -1,6 +1,5 @@
 """Torch classifiers on the training loop."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from ..contract import Array, Inputs, RunContext, Samples
 from ..data.dataset import balancing_weights
 from ..errors import RunError
 from ..scoring.classification import ClassificationScorer
+from ..settings import declared
 from ..spec import Spec
 from .adapter import Feed, TorchAdapter
 from .augment import flip_samples
@@ -64,7 +64,7 @@ class Standardised(Classifier):
 class TorchClassifier(TorchAdapter[Classifier]):
     def __init__(self, module: nn.Module, spec: Spec, recipe: Recipe, start: Path | str | None):
         super().__init__(module if isinstance(module, Classifier) else Standardised(module), spec, recipe, start)
-        self.wanted_aux = [name for name in inspect.signature(self.network.forward).parameters if name in spec.aux]
+        self.wanted_aux = [name for name in declared(self.network.forward) if name in spec.aux]
 
     def lesson(self, train: Samples, val: Samples, metric: str) -> Lesson:
         return ClassificationLesson(self, train, val)

@@ -57,7 +57,7 @@ def autocast(device: str) -> torch.autocast:
 
 @contextmanager
 def tuned(device: str, repeatable: bool = True, brief: bool = False) -> Iterator[None]:
-    """Set `device` up for fast, repeatable work, and put things back afterwards. `brief` work is spared the slow part."""
+    """Set `device` up for fast, repeatable work, and put things back afterwards. `brief` work skips what is slow."""
     with ExitStack() as undo:
         if device.startswith("cuda"):
             undo.enter_context(torch.cuda.device(device))

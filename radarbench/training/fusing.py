@@ -2,15 +2,13 @@
 
 import copy
 from itertools import pairwise
-from typing import TypeVar, cast
+from typing import cast
 
 from torch import nn
 from torch.nn.utils import fuse_conv_bn_eval
 
-M = TypeVar("M", bound=nn.Module)
 
-
-def fused(network: M) -> M:
+def fused[M: nn.Module](network: M) -> M:
     """A copy for inference that computes the same with less.
 
     Batch normalisation is folded into the convolution before it, in a plain `nn.Sequential` and in torchvision's

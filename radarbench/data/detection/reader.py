@@ -154,5 +154,6 @@ def _twins(export: Export, images: Sequence[Path], noisy: Decoded) -> dict[str, 
     clean = decode_all(twins, noisy.x.shape[-1])
     unlike = (clean.sizes != noisy.sizes).any(1) | ((clean.x.shape, clean.x.dtype) != (noisy.x.shape, noisy.x.dtype))
     if (unlike := unlike & paired).any():
-        raise InputError(f"{twins[unlike.argmax()]} differs from {images[unlike.argmax()]} in size, channels or depth.")
+        first = int(unlike.argmax())
+        raise InputError(f"{twins[first]} differs from {images[first]} in size, channels or depth.")
     return {"clean": clean.x, "paired": paired} if twin_of else {}
