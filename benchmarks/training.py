@@ -1,7 +1,9 @@
-"""Training and prediction against ultralytics: whole commands, on one export, with both scored by our scorer."""
+"""Training and prediction against ultralytics: whole commands, on one export, with both scored by our scorer.
+
+Both sides take all cores, so nothing else may run meanwhile.
+"""
 
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -22,7 +24,7 @@ from .measuring import Timing, against, call, command, ours, real_data
 LARGE = "yolo11l"
 EPOCHS = 30 if torch.cuda.is_available() else 5
 SIZES = {"gpr": 128, "ssdd": 256}
-LADDER = (("cfar", 1), *(("heatnet", epochs) for epochs in (4, 6, 9, 13, 20, 30)))
+LADDER = (("cfar", 1), *(("heatnet", epochs) for epochs in (6, 10, 15, 30)))
 """The models and epochs that we try in turn, until we match the peer's score. Only the run that does is timed."""
 
 
@@ -39,13 +41,13 @@ class Race:
             rb.export_data("heatmaps", folder / name, "yolo", dataset=name)
             yield cls(folder, name)
 
-    def peer(self, work: str, *arguments: object, **threads: str) -> Timing:
+    def peer(self, work: str, *arguments: object) -> Timing:
         quiet = {"YOLO_CONFIG_DIR": str(self.folder), "YOLO_OFFLINE": "1", "YOLO_AUTOINSTALL": "false"}
-        return command(Path(__file__).with_name("peer.py"), work, *arguments, times=1, **quiet, **threads)
+        return command(Path(__file__).with_name("peer.py"), work, *arguments, times=1, **quiet)
 
-    def theirs(self, model: str, epochs: int, **threads: str) -> tuple[Timing, float]:
-        export, size, out = self.folder / self.name, SIZES[self.name], self.folder / f"{model}-{epochs}-{len(threads)}"
-        timing = self.peer("train", model, export, size, epochs, out, **threads)
+    def theirs(self, model: str, epochs: int) -> tuple[Timing, float]:
+        export, size, out = self.folder / self.name, SIZES[self.name], self.folder / f"{model}-{epochs}"
+        timing = self.peer("train", model, export, size, epochs, out)
         self.peer("predict", export, size, out)
         return timing, rb.score("heatmaps", out / "found/labels", data=export, quiet=True).metrics[
             "map50_95"
@@ -60,14 +62,10 @@ class Race:
 
 def _same_network(race: Race, model: str, epochs: int) -> Iterator[str]:
     own, record = race.own(f"{model}[batch=16]", epochs)
-    on_cpu = [("as it ships", {}, 2.0), ("all threads", {"OMP_NUM_THREADS": str(os.cpu_count())}, 1.4)]
-    gpu = record.provenance.hardware.get("gpu")
-    for how, threads, target in [(f"on {gpu}", {}, 3.0)] if gpu else on_cpu:
-        peer, score = race.theirs(model, epochs, **threads)
-        scores = f"; mAP@0.5:0.95 {record.metrics['map50_95'].value:.3f} against {score:.3f}"
-        yield against(
-            f"Training `{model}`, {epochs} epochs of `{race.name}` (ultralytics, {how})", own, peer, target, scores
-        )
+    peer, score = race.theirs(model, epochs)
+    scores = f"; mAP@0.5:0.95 {record.metrics['map50_95'].value:.3f} against {score:.3f}"
+    target = 3 if "gpu" in record.provenance.hardware else 2
+    yield against(f"Training `{model}`, {epochs} epochs of `{race.name}` (ultralytics)", own, peer, target, scores)
 
 
 def _predict(trained: Trained, images: list[Array], batch: int) -> None:
@@ -84,7 +82,7 @@ def small_network(folder: Path) -> Iterator[str]:
         for batch in (1, 32):
             own = call(partial(_predict, trained, images, batch))
             memory = race.peer(
-                "time", folder / "gpr", SIZES["gpr"], out := folder / f"yolo11n-{EPOCHS}-0", batch
+                "time", folder / "gpr", SIZES["gpr"], out := folder / f"yolo11n-{EPOCHS}", batch
             ).megabytes
             peer = Timing(json.loads((out / "seconds.json").read_text("utf-8")), memory)
             yield against(f"Predicting 128 images with NMS, batch {batch} (ultralytics)", own, peer, 2)

@@ -13,7 +13,7 @@ from PIL import Image
 from radarbench import InputError
 from radarbench.data.cache import root
 
-INSTALL = "pip install '.[ultralytics]' in a clone of radarbench, or pip install 'ultralytics>=8.4.190'"
+INSTALL = "pip install '.[ultralytics]' in a clone of radarbench, or pip install --upgrade ultralytics"
 
 
 @cache
