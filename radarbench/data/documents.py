@@ -1,6 +1,7 @@
 """JSON files, read into declared types."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,9 @@ def read_json(path: Path, sort: Any) -> Any:
     """Numbers may be written as text. NaN, which Python writes though JSON has none, reads as null."""
     data = member_at(path).read(LARGEST).removeprefix(b"\xef\xbb\xbf")
     try:
-        strict = NOT_FINITE.sub(b"null", data) if b"NaN" in data or b"Infinity" in data else data
-        return msgspec.json.decode(strict, type=sort, strict=False)
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(data, type=sort, strict=False)
+        return msgspec.json.decode(NOT_FINITE.sub(b"null", data), type=sort, strict=False)
     except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{path} cannot be read: {error}.") from error
 

@@ -1,9 +1,9 @@
 """Files of detections: COCO results, a folder of YOLO text, or the table that `predict` writes."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 from operator import attrgetter
 from pathlib import Path
 from typing import Literal
@@ -107,9 +107,9 @@ class Claims:
 
 def numbered(values: Iterable[Hashable]) -> tuple[list[str], Array]:
     """The distinct values as ids, and each value's index among them."""
-    listed = list(values)
-    index = {value: number for number, value in enumerate(dict.fromkeys(listed))}
-    return [*map(as_id, index)], np.fromiter(map(index.__getitem__, listed), int, len(listed))
+    index = defaultdict[Hashable, int](count().__next__)
+    numbers = np.fromiter(map(index.__getitem__, values), int)
+    return [*map(as_id, index)], numbers
 
 
 def read_boxes(path: Path) -> Claims:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -100,8 +101,9 @@ def _entries(
     rows: dict[str, list[Row]] = {as_id(image.id): [] for image in document.images}
     if len(rows) < len(document.images):
         raise InputError(f"{file}: two images have the same id.")
+    named = cache(as_id)
     for number, box in enumerate(document.annotations, 1):
-        owner, label = as_id(box.image_id), label_of.get(as_id(box.category_id))
+        owner, label = named(box.image_id), label_of.get(named(box.category_id))
         if owner not in rows or label is None:
             what = f"image_id {owner}" if owner not in rows else f"category_id {box.category_id}"
             raise InputError(f"{file}, annotation {number}: the {what} is not declared.")
