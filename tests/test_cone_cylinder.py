@@ -78,3 +78,10 @@ def test_gen_data_has_a_column_for_each_series(cli, header):
 def test_the_snr_tag_is_the_mean_echo_over_the_noise():
     dataset = rb.load_data("cone-cylinder", "simulated[bodies=10,histories=2]")
     assert np.allclose((10 ** (dataset.x / 10)).mean(1), 1 + 10 ** (dataset.tags["snr"] / 10), rtol=0.15)
+
+
+def test_a_default_that_is_written_out_is_the_same_data(cli):
+    line = ("run", "--task", "cone-cylinder", "--model", "chance", "--dataset")
+    (plain,) = cli.json(*line, "simulated[bodies=12]")
+    (spelt,) = cli.json(*line, "simulated[bodies=12,snr_db=[-20,-10,0,10,20,30.0]]")
+    assert plain["id"] == spelt["id"] and cli.json("verify", plain["id"])[0]["rescored"]
