@@ -130,6 +130,7 @@ def test_the_site_in_a_browser(hostile):
         page.on("request", lambda request: requests.append(request.url))
 
         def shown():
+            page.wait_for_load_state()  # until its stylesheet is there, a page is wider
             assert page.evaluate("document.documentElement.scrollWidth") <= 375
             return page.locator("#ranking tbody tr:visible th a").all_text_contents()
 
@@ -144,6 +145,6 @@ def test_the_site_in_a_browser(hostile):
         assert page.evaluate("navigator.clipboard.readText()") == rb.table("heatmaps", "latex")
         page.get_by_label("Filter models").press_sequentially("<SCR")
         assert shown() == [NAMES[0]]
-        page.get_by_role("link", name=NAMES[0]).click(), shown()
+        page.get_by_role("link", name=NAMES[0]).click(), page.wait_for_url("**/run-*.html"), shown()
         assert page.locator("h1").inner_text().startswith(NAMES[0]) and page.locator("svg.chart").count() >= 1
     assert faults == [] and all(url.startswith(index.parent.as_uri()) for url in requests)
