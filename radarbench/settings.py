@@ -87,11 +87,14 @@ def resolve(
     for key, value in given.items():
         if key not in types:
             raise unknown(f"{name} setting", key, types)
-        resolved[key] = _convert(
+        converted = _convert(
             f"{name}[{key}={value}]",
             str(value) if types[key] is Path else value,
             str if types[key] is Path else types[key],
         )
+        # A default that is written out stays the default, though 10 and 10.0 hash differently.
+        if key not in resolved or resolved[key] != converted:
+            resolved[key] = converted
     if missing := [key for key, p in own.items() if p.default is p.empty and key not in resolved]:
         raise InputError(f"{name} needs a setting: write '{name}[{missing[0]}=...]'.")
     return resolved

@@ -114,8 +114,6 @@ def load(task: Task, request: DataRequest, watcher: Watcher) -> Loaded:
     name, given = settings.parse(source_name(request.dataset, request.data))
     source = source_named(task, name)
     resolved = settings.resolve(source.name, source.maker, {**given, **request.settings})
-    # A default that is written out is the same data, though 10 and 10.0 hash differently.
-    resolved |= {key: usual for key, usual in settings.defaults(source.maker).items() if resolved[key] == usual}
     meta = Meta.read(member_at(_existing(request.meta, "--meta"))) if request.meta else None
     if isinstance(source, Simulator):
         if request.data is not None or request.labels is not None:
