@@ -47,6 +47,7 @@ needs_ultralytics = pytest.mark.skipif(not find_spec("ultralytics"), reason="the
 SMALL = ["yolov7-tiny", "yolov5-n", "yolox-s", pytest.param("yolo11n", marks=needs_ultralytics), "heatnet"]
 LARGE = ["yolov3", "ssd", "faster-rcnn-r101", "yolov7-w6"]
 REST = sorted({*PUBLISHED, "yolov7-pm"} - {*LARGE, "yolov7-tiny", "yolov5-n", "yolox-s"})
+SLOW_STARTERS = ["yolov5-l", "yolov5-x", "yolov7", "yolov7-x", "yolov7-pm", "yolov7-w6", "yolov7-e6e"]
 EXTRA = [pytest.param(name, marks=[slow, needs_ultralytics]) for name in ("yolov8n", "yolo26n")]
 
 
@@ -105,7 +106,7 @@ def test_fusing_and_batching_change_no_output(model):
 def test_sixteen_images_are_overfitted(model, tmp_path):
     size = 128 if model in ("yolov7-w6", "yolov7-e6e") else 64  # at least two cells at their stride of 64
     dataset = rb.load_data("heatmaps", data=write_yolo("set", {"": 16}), size=size)
-    steps = 480 if model in ("yolov5-l", "yolov7", "yolov7-x", "yolov7-pm", "yolov7-w6", "yolov7-e6e") else 200
+    steps = 480 if model in SLOW_STARTERS else 200
     samples, spec = dataset.samples(np.arange(16)), rb.Spec(dataset.spec.shape, dataset.spec.classes)
     pipeline = Pipeline(choose(f"{model}[batch=8]", Store()))
     # The loop validates after every epoch; here an epoch is made of many copies, to spare that.
