@@ -42,7 +42,7 @@ def _leak(task: str, model: str, dataset: str) -> tuple[Entrant, Entrant]:
 CLAIMS = {
     "anchors": [
         _rivals("heatmaps", "yolov7-pm", "yolov7-x"),
-        _rivals("heatmaps", "yolov7-tiny[fit_anchors=true]", "yolov7-tiny"),
+        _rivals("heatmaps", "yolov7-tiny[fit_anchors=True]", "yolov7-tiny"),
     ],
     "pix2pix": [_rivals("heatmaps", f"pix2pix+{model}", model) for model in ("yolov7-pm", "yolov5-n", "heatnet")],
     "cones": [_rivals("cone-cylinder", "squeezenet", "lstm")],
