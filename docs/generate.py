@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +11,9 @@ import radarbench as rb
 from radarbench.boards.leaderboard import all_boards
 from radarbench.boards.ranking import shared_test
 from radarbench.boards.rows import Row
+from radarbench.choice import choose
 from radarbench.records.schema import Metric
+from radarbench.records.store import Store
 from radarbench.scoring.comparison import FEWEST_SEEDS, differences
 from radarbench.scoring.metrics import sign
 
@@ -42,7 +44,7 @@ def _leak(task: str, model: str, dataset: str) -> tuple[Entrant, Entrant]:
 CLAIMS = {
     "anchors": [
         _rivals("heatmaps", "yolov7-pm", "yolov7-x"),
-        _rivals("heatmaps", "yolov7-tiny[fit_anchors=True]", "yolov7-tiny"),
+        _rivals("heatmaps", "yolov7-tiny[fit_anchors=true]", "yolov7-tiny"),
     ],
     "pix2pix": [_rivals("heatmaps", f"pix2pix+{model}", model) for model in ("yolov7-pm", "yolov5-n", "heatnet")],
     "cones": [_rivals("cone-cylinder", "squeezenet", "lstm")],
@@ -71,6 +73,11 @@ def _published() -> dict[Entrant, Row]:
     }
 
 
+def _row(entrant: Entrant) -> Row | None:
+    """However its settings are spelt; a model that does not exist is an error."""
+    return _published().get(replace(entrant, model=choose(entrant.model, Store()).label))
+
+
 def _ranked(row: Row) -> Metric:
     return row.metrics[row.newest.board.rank_by]
 
@@ -80,7 +87,7 @@ def _side(entrant: Entrant, other: Entrant) -> str:
     name = f"`{entrant.model}`" if entrant.model != other.model else ""
     name += f"{entrant.split} split" if entrant.split != other.split else ""
     name += f"`{entrant.dataset}`" if entrant.dataset != other.dataset else ""
-    if not (row := _published().get(entrant)):
+    if not (row := _row(entrant)):
         return f"{name}: not run"
     return f"{name}: {_ranked(row).value:.3f} ({len(row.records)} seed{'s' * (len(row.records) > 1)})"
 
@@ -98,7 +105,7 @@ def _difference(a: Row, b: Row) -> tuple[float, float, bool]:
 def _claim(better: Entrant, than: Entrant) -> Iterator[str]:
     yield f"`{better.dataset}`" + f", `{better.model}`" * (better.model == than.model)
     yield from (_side(better, than), _side(than, better))
-    a, b = (_published().get(entrant) for entrant in (better, than))
+    a, b = _row(better), _row(than)
     if not a or not b:
         yield from ("", "not tested")
         return
@@ -117,7 +124,7 @@ def _better(row: Row, gap: float) -> bool:
 def table(name: str) -> str:
     if name == "board":
         like, columns = _published()[Entrant("heatmaps", "heatnet")].newest, ["map50_95", "map50", "seeds", "bflops"]
-        present = [model for model in FIRST_BOARD if Entrant("heatmaps", model) in _published()]
+        present = [model for model in FIRST_BOARD if _row(Entrant("heatmaps", model))]
         return rb.table("heatmaps", like=like, models=present, columns=columns, runs=ROOT / "results")
     return "\n".join([HEADER, *(f"| {' | '.join(_claim(*pair))} |" for pair in CLAIMS[name])]) + "\n"
 
