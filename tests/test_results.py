@@ -16,7 +16,8 @@ TASKS = ["backscatter", "cone-cylinder", "heatmaps", "mafat", "pedestrians", "ra
 def test_every_task_has_a_filled_board_without_training(cli, task):
     rows = cli.json("leaderboard", "--task", task)
     assert len({row["model"] for row in rows if row["rank"] and row["published"]}) >= 5
-    assert "Board" in cli("leaderboard", "--task", task).out
+    words = cli("leaderboard", "--task", task).out.split()
+    assert {row["model"] for row in rows if "[" not in row["model"]} <= set(words), "a name was broken over lines"
 
 
 @pytest.mark.parametrize("name", ready_sweeps())

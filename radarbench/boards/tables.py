@@ -19,6 +19,8 @@ BESIDE_THE_RANKED = {
 NARROW = ("table", "latex")
 """Formats in which marks stand for several columns, and only the ranked metric shows its interval unasked."""
 
+SCORES_IN_80_COLUMNS = 3
+
 REPORTED_TITLES = {"precision": "P", "recall": "R", "bflops": "BFLOPs", "size_mb": "MB", "fps": "frames/s"}
 
 
@@ -133,7 +135,8 @@ def _usual(board: Ranking, format: str) -> list[str]:
         pretrained = ["pretrained"] * any(row.newest.model.pretrained for row in board.rows)
         return ["model", *differing, *pretrained, *scores, "seeds", *cost[:2]]
     if format in NARROW:
-        return ["rank", "model", *scores, "seeds", "ranks", *cost, "marks"]
+        fitting = scores[: SCORES_IN_80_COLUMNS if format == "table" else None]
+        return ["rank", "model", *fitting, "seeds", "ranks", *cost, "marks"]
     return ["rank", "model", *scores, "gain", "seeds", "ranks", "vs_leader", *cost, "frontier", "rising", "checked"]
 
 
