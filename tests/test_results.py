@@ -17,6 +17,7 @@ def test_every_task_has_a_filled_board_without_training(cli, task):
     rows = cli.json("leaderboard", "--task", task)
     assert len({row["model"] for row in rows if row["rank"] and row["published"]}) >= 5
     words = cli("leaderboard", "--task", task).out.split()
+    assert "Board" in words
     assert {row["model"] for row in rows if "[" not in row["model"]} <= set(words), "a name was broken over lines"
 
 
