@@ -59,7 +59,9 @@ class Store:
         if len(found) > 1:
             raise InputError(f"'{run}' starts the ids of several runs: {', '.join(found)}. Give more of it.")
         if not found:
-            raise InputError(f"'{run}' is neither a run's folder nor the start of an id in {self.folder}.")
+            raise InputError(
+                f"'{run}' is neither a run's folder nor the start of an id, published or in {self.folder}."
+            )
         return found.popitem()[1]
 
     def weights(self, name: str) -> Path:
