@@ -46,7 +46,10 @@ CLAIMS = {
         _rivals("heatmaps", "yolov7-pm", "yolov7-x"),
         _rivals("heatmaps", "yolov7-tiny[fit_anchors=true]", "yolov7-tiny"),
     ],
-    "pix2pix": [_rivals("heatmaps", f"pix2pix+{model}", model) for model in ("yolov7-pm", "yolov5-n", "heatnet")],
+    "pix2pix": [
+        _rivals("heatmaps", f"pix2pix+{model}", model)
+        for model in ("yolov7-pm", "yolov7-x", "yolov7-w6", "yolov7-e6e", "yolov5-n", "heatnet")
+    ],
     "cones": [_rivals("cone-cylinder", "squeezenet", "lstm")],
     "sweeps": [
         (Entrant("backscatter", model), Entrant("backscatter", model, f"simulated[{less}]"))
