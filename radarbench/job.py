@@ -127,6 +127,7 @@ class Job:
         fold, folds, spec = arena.split.folds[number], len(arena.split.folds), arena.dataset.spec
         budget, workdir = arena.budget.for_split(len(fold.train)), workspace / digest(number, values)[:12]
         workdir.mkdir(exist_ok=True)
+        self.seconds["fit"] += _seconds_kept(workdir)
         with self._stage("fit", f"Fold {number + 1} of {folds}" if folds > 1 else "Training", budget) as watcher:
             run = RunContext(self.seed, budget, spec, arena.task.metric, workdir, self.device, watcher)
             train, val = arena.dataset.samples(fold.train), arena.dataset.samples(fold.val)
@@ -192,6 +193,16 @@ class Job:
         with self.reporter.stage(title, total) as watcher:
             yield watcher
         self.seconds[name] += time.monotonic() - began
+
+
+def _seconds_kept(workdir: Path) -> float:
+    """How long killed attempts took to write what is in `workdir`. Call it as each attempt starts."""
+    clock, seconds = workdir.with_suffix(".clock"), 0.0
+    if clock.exists():  # it holds the total before the last attempt, and was written when that began
+        written = max(file.stat().st_mtime for file in (clock, *workdir.rglob("*")) if file.is_file())
+        seconds = float(clock.read_text("utf-8") or 0) + written - clock.stat().st_mtime
+    clock.write_text(str(seconds), "utf-8")
+    return seconds
 
 
 def _training(runs: list[RunContext], trials: int) -> Training:

@@ -101,7 +101,10 @@ def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(cli, boxes_folder, sma
     line = ["run", "--task", "heatmaps", "--data", str(boxes_folder), "--model", "small.py[batch=6]", "--epochs", "4"]
     killed = subprocess.run([sys.executable, "-m", "radarbench", *line], env={**os.environ, "DIE_AT_STEP": "9"})
     assert killed.returncode == 9 and not list(Path("runs").glob("*/record.json"))
+    (checkpoint,) = Path("runs").rglob("checkpoint.safetensors")
+    os.utime(checkpoint, (0, checkpoint.stat().st_mtime + 3600))  # as if it had taken an hour to get so far
     (resumed,), (unbroken,) = cli.json(*line), cli.json(*line, "--runs", "fresh")
+    assert resumed["provenance"]["seconds"]["fit"] > 3600 > unbroken["provenance"]["seconds"]["fit"]
     assert "Resumed after 36 samples." in resumed["training"]["notes"]
     assert weights_of(resumed).read_bytes() == weights_of(unbroken).read_bytes()
     assert (resumed["id"], resumed["training"]["curves"]) == (unbroken["id"], unbroken["training"]["curves"])
