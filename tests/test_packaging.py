@@ -30,3 +30,10 @@ def test_the_wheel_holds_everything_under_one_name_and_finds_a_new_folder(tmp_pa
     line = [sys.executable, "-m", "radarbench", "leaderboard", "--task", "mafat", "--json"]
     rows = json.loads(subprocess.run(line, env=environment, check=True, capture_output=True).stdout)
     assert len(rows) > 5 and all(row["published"] for row in rows)
+
+    # Wherever it is installed, the lack of predictions is no damage, and nothing is submitted into it.
+    line = [sys.executable, "-m", "radarbench", "verify", next(Path("site/radarbench/results").glob("svm-*")), "--json"]
+    (verdict,) = json.loads(subprocess.run(line, env=environment, check=True, capture_output=True).stdout)
+    assert not verdict["problems"] and "holds no predictions" in verdict["unchecked"][0]
+    line[3:] = ["submit", json.loads(done.stdout)[0]["id"], "--to", "site/radarbench/results"]
+    assert b"inside radarbench" in b" ".join(subprocess.run(line, env=environment, capture_output=True).stderr.split())

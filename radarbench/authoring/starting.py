@@ -38,7 +38,8 @@ def new(sort: Sort, name: str, *, like: str | None = None, torch: bool = False, 
     # A file named after a library would be imported in its place.
     taken = keyword.iskeyword(identifier) or identifier in sys.stdlib_module_names or identifier in ("rb", "nn", "np")
     found = find_spec(identifier)
-    identifier = f"my_{identifier}" if taken or (found and "site-packages" in (found.origin or "")) else identifier
+    installed = found and re.search("(site|dist)-packages", found.origin or "")
+    identifier = f"my_{identifier}" if taken or installed else identifier
 
     def filled(template: str) -> str:
         text = Template((TEMPLATES / f"{template}.txt").read_text("utf-8"))

@@ -17,6 +17,9 @@ from .files import read_record
 from .schema import MODEL, RECORD, WEIGHTS, Record
 
 RESULTS = "radarbench.results"
+SHIPPED = Path(__file__).resolve().parents[1] / "results"
+"""Where a wheel puts the published records, without their predictions. A clone has no such folder."""
+
 RunName = Record | str | Path
 """A record, its folder, or the start of its id."""
 

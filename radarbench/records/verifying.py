@@ -18,7 +18,7 @@ from .files import public_files, read_predictions, read_record, read_resamples, 
 from .marks import mark
 from .reopening import answers_of, arena_of
 from .schema import CHECKSUMS, PARTS, PREDICTIONS, RECORD, Record
-from .store import RunName, Store
+from .store import SHIPPED, RunName, Store
 
 TOLERANCE = 1e-9
 
@@ -83,7 +83,7 @@ def _folders(store: Store, run: RunName) -> list[Path]:
 
 
 def _is_shipped(record: Record) -> bool:
-    return record.folder.resolve().parent == Store.published()[0].folder and "site-packages" in record.folder.parts
+    return record.folder.resolve().parent == SHIPPED
 
 
 def damage(record: Record) -> list[str]:
