@@ -125,3 +125,10 @@ def test_records_in_schema_1_stay_readable(cli):
         assert cli.json("leaderboard", "--task", stored["task"], "--like", folder, "--runs", FIXTURES)[0]["runs"] == [
             stored["id"]
         ]
+
+
+@pytest.mark.parametrize("libraries", ["site-packages", "dist-packages"])
+def test_nothing_is_submitted_among_the_libraries(cli, submitted, libraries):
+    run = next(Path("runs").glob("*/record.json")).parent
+    assert "installed package" in cli.refusal("submit", run, "--to", f"{libraries}/other")
+    assert not Path(libraries).exists()

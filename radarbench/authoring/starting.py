@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from .. import registry
 from ..errors import InputError, unknown
+from ..records.store import is_installed
 from .copying import editable_copy
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -38,7 +39,7 @@ def new(sort: Sort, name: str, *, like: str | None = None, torch: bool = False, 
     # A file named after a library would be imported in its place.
     taken = keyword.iskeyword(identifier) or identifier in sys.stdlib_module_names or identifier in ("rb", "nn", "np")
     found = find_spec(identifier)
-    installed = found and re.search("(site|dist)-packages", found.origin or "")
+    installed = found and found.origin and is_installed(Path(found.origin))
     identifier = f"my_{identifier}" if taken or installed else identifier
 
     def filled(template: str) -> str:

@@ -109,6 +109,11 @@ class Store:
         return record.model_copy(update={"path": folder})
 
 
+def is_installed(path: Path) -> bool:
+    """Whether it lies among Python's libraries, or in radarbench wherever that was put."""
+    return bool({"site-packages", "dist-packages"} & {*path.parts}) or path.resolve().is_relative_to(SHIPPED.parent)
+
+
 def folder_name(record: Record) -> str:
     slug = re.sub(r"[^A-Za-z0-9+_-]+", "_", record.model.name)[:60]
     return re.sub(r"[^\w+-]", "_", f"{slug}-{record.key[:8]}-{record.id[:12]}").lstrip("-")

@@ -14,7 +14,7 @@ from ..data import cache
 from ..errors import InputError
 from .files import public_files, seal
 from .schema import CHECKSUMS, RECORD, SOURCE, SUBMISSION, Record, Submission
-from .store import SHIPPED, RunName, Store, folder_name
+from .store import RunName, Store, folder_name, is_installed
 from .verifying import damage
 
 PATH = re.compile(r"(?<![\w/:.])(?:[A-Za-z]:|~|\.{1,2})?[/\\](?:[^/\\,\[\]'\"\n=]+[/\\])+")
@@ -44,8 +44,8 @@ def submit(
     """Copy every seed of the run's row into `to`, without weights. No file that is there already is changed."""
     store, target = Store(runs), Path(to).expanduser().absolute()
     named = store.find(run)
-    if target.resolve().is_relative_to(SHIPPED.parent):
-        raise InputError(f"--to {target} is inside radarbench itself. Name a folder of your own.")
+    if is_installed(target):
+        raise InputError(f"--to {target} is inside radarbench or another installed package. Name a folder of your own.")
     if wrong := [link for link in (paper, code) if link and not re.fullmatch(r"https?://\S+", link)]:
         raise InputError(f"'{wrong[0]}' is not a link. Give --paper and --code as https:// addresses.")
     # All seeds that were run, so that nobody can publish only the lucky ones by accident.
