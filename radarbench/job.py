@@ -82,6 +82,7 @@ class Job:
     def _execute(self, workspace: Path) -> Record:
         arena, draft = self.arena, workspace / "record"
         shutil.rmtree(draft, ignore_errors=True)
+        self.seconds["fit"] += _seconds_kept(workspace)
         folds = [self._fold(number, workspace, draft / MODEL) for number in range(len(arena.split.folds))]
         with self._stage("score", "Scoring"):
             validation = arena.scorer(self._pooled([fold.val for fold in folds]))
@@ -127,7 +128,6 @@ class Job:
         fold, folds, spec = arena.split.folds[number], len(arena.split.folds), arena.dataset.spec
         budget, workdir = arena.budget.for_split(len(fold.train)), workspace / digest(number, values)[:12]
         workdir.mkdir(exist_ok=True)
-        self.seconds["fit"] += _seconds_kept(workdir)
         with self._stage("fit", f"Fold {number + 1} of {folds}" if folds > 1 else "Training", budget) as watcher:
             run = RunContext(self.seed, budget, spec, arena.task.metric, workdir, self.device, watcher)
             train, val = arena.dataset.samples(fold.train), arena.dataset.samples(fold.val)
@@ -195,11 +195,11 @@ class Job:
         self.seconds[name] += time.monotonic() - began
 
 
-def _seconds_kept(workdir: Path) -> float:
-    """How long killed attempts took to write what is in `workdir`. Call it as each attempt starts."""
-    clock, seconds = workdir.with_suffix(".clock"), 0.0
+def _seconds_kept(workspace: Path) -> float:
+    """How long killed attempts took to write what is in `workspace`. Call it once, as each attempt starts."""
+    clock, seconds = workspace / "clock", 0.0
     if clock.exists():  # it holds the total before the last attempt, and was written when that began
-        written = max(file.stat().st_mtime for file in (clock, *workdir.rglob("*")) if file.is_file())
+        written = max(file.stat().st_mtime for file in workspace.rglob("*") if file.is_file())
         seconds = float(clock.read_text("utf-8") or 0) + written - clock.stat().st_mtime
     clock.write_text(str(seconds), "utf-8")
     return seconds
