@@ -15,6 +15,9 @@ import radarbench as rb
 from radarbench import registry
 from radarbench.records.store import Store
 
+HUNG = 900
+"""Seconds. A new process imports for minutes on a loaded machine, so this only ends a wait that would never end."""
+
 
 @pytest.fixture
 def plan(guess, table):
@@ -27,16 +30,14 @@ def ids(runs):
 
 
 def start(*arguments, **options):
-    return subprocess.Popen(
-        [sys.executable, "-m", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options
-    )
+    return subprocess.Popen([sys.executable, "-m", *map(str, arguments)], stdout=subprocess.DEVNULL, **options)
 
 
 def wait_for(condition, process):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + HUNG
     while not condition():
         assert process.poll() is None and time.monotonic() < deadline
-        time.sleep(0.005)
+        time.sleep(0.05)
 
 
 def test_a_sweep_goes_seed_by_seed_and_skips_what_is_done(cli, plan):
@@ -147,11 +148,11 @@ def test_a_cluster_gives_what_one_process_gives_even_if_a_worker_dies(cli, plan,
                 workers.append(
                     start("distributed.cli.dask_worker", scheduler.scheduler_address, *options, cwd=home, env=own)
                 )
-            client.wait_for_workers(2, timeout=120)
+            client.wait_for_workers(2, timeout=HUNG)
             sweep = start("radarbench", "sweep", plan, "--scheduler", scheduler.scheduler_address)
             wait_for(lambda: Store().folders(), sweep)
             workers[0].kill()
-            assert sweep.wait(120) == 0
+            assert sweep.wait(HUNG) == 0
         finally:
             for worker in workers:
                 worker.kill(), worker.wait()
